@@ -1,0 +1,1 @@
+"""Association rules from Rule Schemas, counted in SQL where the data lives."""

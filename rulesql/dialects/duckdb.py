@@ -1,0 +1,64 @@
+"""How DuckDB spells things. Its macros are the reference for what each one means."""
+
+from collections.abc import Mapping
+
+from rulesql.dialects.base import Dialect
+from rulesql.dialects.sql import Sql
+
+MACROS = {
+    # A number from 1 up that no other row has. The arguments tell rows apart, for engines that need them.
+    "new_id": "ROW_NUMBER() OVER ()",
+    # The same, rising with the arguments where that is cheap. Only speed may depend on the order.
+    "ranked_id": "ROW_NUMBER() OVER (ORDER BY {all})",
+    # position_of(transaction, group, shards): numbers a group's distinct transactions, with few gaps.
+    "position_of": "(DENSE_RANK() OVER (PARTITION BY {1} ORDER BY {0}) - 1)",
+    # Words of 64 bits. bit_at takes a position modulo 64.
+    "bit_at": "(CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT))",
+    "no_bits": "CAST(0 AS UBIGINT)",
+    "ones": "CAST(BIT_COUNT({0}) AS SMALLINT)",
+    # Whole numbers of 38 digits, for exact products of counts.
+    "exact": "CAST({0} AS HUGEINT)",
+    "quotient": "({0} // {1})",
+    # Lists. Positions start at 1.
+    "each": "UNNEST({0})",
+    "text_list": "CAST([{all}] AS VARCHAR[])",
+    "list_of": "[{all}]",
+    "size_of": "LEN({0})",
+    "item_at": "{0}[{1}]",
+    "holds": "LIST_CONTAINS({0}, {1})",
+    "plus": "LIST_CONCAT({0}, {1})",
+    "without": "LIST_FILTER({0}, LAMBDA element: element <> {1})",
+    "sorted_labels": "LIST_SORT({0})",
+    "gathered": "LIST_SORT(LIST({0}))",
+    "listed_text": "ARRAY_TO_STRING({0}, {1})",
+    # Text. by_code makes text, or a list of it, compare by code point.
+    "by_code": "{0}",
+    "has_prefix": "STARTS_WITH({0}, {1})",
+    "fits": "REGEXP_FULL_MATCH({0}, {1})",
+    "is_fractional": "(TYPEOF({0}) IN ('FLOAT', 'DOUBLE') OR TYPEOF({0}) LIKE 'DECIMAL%')",
+}
+
+
+class DuckDB(Dialect):
+    name = "duckdb"
+    macros = MACROS
+
+    def text(self, text: str) -> str:
+        # A NUL would end the statement.
+        parts = [Dialect.text(self, part) for part in text.split("\0")]
+        return parts[0] if len(parts) == 1 else f"({' || CHR(0) || '.join(parts)})"
+
+    def store(self, name: str, select: str) -> list[str]:
+        return [f"CREATE TEMPORARY TABLE {name} AS\n{select}"]
+
+    def drop(self, name: str) -> str:
+        return f"DROP TABLE IF EXISTS temp.main.{name}"
+
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+        columns = ", ".join(f"{cell.text} AS cell{i}" for i, cell in enumerate(cells.values()))
+        names = ", ".join(f"cell{i} AS {self.text(name)}" for i, name in enumerate(cells))
+        return Sql(
+            f"  SELECT {carried}, name, cell\n  FROM (SELECT {carried}, {columns} FROM {rows.text})\n"
+            f"  UNPIVOT (cell FOR name IN ({names}))",
+            rows.reads,
+        )

@@ -1,0 +1,51 @@
+"""How PostgreSQL spells things. The DuckDB dialect says what each macro means."""
+
+from collections.abc import Mapping
+
+from rulesql.dialects import duckdb
+from rulesql.dialects.base import Dialect
+from rulesql.dialects.sql import Sql
+
+MACROS = duckdb.MACROS | {
+    "bit_at": "(CAST(1 AS BIGINT) << CAST({0} & 63 AS INT))",
+    "no_bits": "CAST(0 AS BIGINT)",
+    "ones": "BIT_COUNT(CAST({0} AS BIT(64)))",
+    "exact": "CAST({0} AS NUMERIC)",
+    "quotient": "DIV({0}, {1})",
+    "text_list": "CAST(ARRAY[{all}] AS TEXT[])",
+    "list_of": "ARRAY[{all}]",
+    "size_of": "CARDINALITY({0})",
+    "item_at": "({0})[{1}]",
+    "holds": "({1} = ANY({0}))",
+    "plus": "ARRAY_CAT({0}, {1})",
+    "without": "ARRAY_REMOVE({0}, {1})",
+    "sorted_labels": 'ARRAY(SELECT element FROM UNNEST({0}) AS element ORDER BY element COLLATE "C")',
+    "gathered": "ARRAY_AGG({0} ORDER BY {0})",
+    "by_code": '({0} COLLATE "C")',
+    "fits": "({0} ~ ('^(?:' || {1} || ')$'))",
+    "is_fractional": "(CAST(PG_TYPEOF({0}) AS TEXT) IN ('real', 'double precision', 'numeric'))",
+}
+
+
+class Postgres(Dialect):
+    name = "postgres"
+    macros = MACROS
+
+    def text(self, text: str) -> str:
+        # An E'' string reads the same whatever standard_conforming_strings is.
+        return "E" + super().text(text.replace("\\", "\\\\")) if "\\" in text else super().text(text)
+
+    def store(self, name: str, select: str) -> list[str]:
+        # A new table has no statistics, and the planner would guess.
+        return [f"CREATE TEMPORARY TABLE {name} AS\n{select}", f"ANALYZE {name}"]
+
+    def drop(self, name: str) -> str:
+        return f"DROP TABLE IF EXISTS pg_temp.{name}"
+
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+        pairs = ", ".join(f"({self.text(name)}, {cell.text})" for name, cell in cells.items())
+        return Sql(
+            f"  SELECT {carried}, name, cell\n  FROM {rows.text}\n"
+            f"  CROSS JOIN LATERAL (VALUES {pairs}) AS cells(name, cell)\n  WHERE cell IS NOT NULL",
+            rows.reads,
+        )

@@ -1,0 +1,69 @@
+"""How Spark spells things. The DuckDB dialect says what each macro means."""
+
+from collections.abc import Mapping
+
+from rulesql.dialects.base import Dialect
+from rulesql.dialects.sql import Sql
+
+# Numbering within hashed shards keeps every partition small, and gives the same ids when Spark recomputes.
+_SHARDED_ID = (
+    "(CAST(ROW_NUMBER() OVER (PARTITION BY PMOD(HASH({all}), 4096) ORDER BY {all}) AS BIGINT) * 4096"
+    " + PMOD(HASH({all}), 4096))"
+)
+
+MACROS = {
+    "new_id": _SHARDED_ID,
+    "ranked_id": _SHARDED_ID,
+    "position_of": (
+        "(DENSE_RANK() OVER (PARTITION BY {1}, PMOD(HASH({0}), {2}) ORDER BY {0}) - 1"
+        " + SHIFTLEFT(CAST(PMOD(HASH({0}), {2}) AS BIGINT), 32))"
+    ),
+    "bit_at": "SHIFTLEFT(CAST(1 AS BIGINT), CAST({0} & 63 AS INT))",
+    "no_bits": "CAST(0 AS BIGINT)",
+    "ones": "BIT_COUNT({0})",
+    "exact": "CAST({0} AS DECIMAL(38, 0))",
+    "quotient": "CAST((({0}) - ({0}) % ({1})) / ({1}) AS DECIMAL(38, 0))",
+    "each": "EXPLODE({0})",
+    "text_list": "CAST(ARRAY({all}) AS ARRAY<STRING>)",
+    "list_of": "ARRAY({all})",
+    "size_of": "SIZE({0})",
+    "item_at": "TRY_ELEMENT_AT({0}, {1})",
+    "holds": "ARRAY_CONTAINS({0}, {1})",
+    "plus": "CONCAT({0}, {1})",
+    "without": "ARRAY_REMOVE({0}, {1})",
+    "sorted_labels": "SORT_ARRAY({0})",
+    "gathered": "SORT_ARRAY(COLLECT_LIST({0}))",
+    "listed_text": "ARRAY_JOIN({0}, {1})",
+    "by_code": "{0}",
+    "has_prefix": "STARTSWITH({0}, {1})",
+    "fits": "({0} RLIKE CONCAT('\\\\A(?:', {1}, ')\\\\z'))",
+    "is_fractional": "(TYPEOF({0}) IN ('float', 'double') OR TYPEOF({0}) LIKE 'decimal%')",
+}
+
+
+class Spark(Dialect):
+    name = "spark"
+    macros = MACROS
+    stored = inlined = ""
+
+    def text(self, text: str) -> str:
+        # Spark substitutes ${name} anywhere in a statement, before it parses.
+        return super().text(text).replace("${", "\\u0024{")
+
+    def identifier(self, name: str) -> Sql:
+        quoted = super().identifier(name)
+        return Sql(f"IDENTIFIER({self.text(quoted.text)})") if "${" in name else quoted
+
+    def store(self, name: str, select: str) -> list[str]:
+        return [f"CACHE TABLE {name} AS\n{select}"]
+
+    def drop(self, name: str) -> str:
+        return f"DROP VIEW IF EXISTS {name}"
+
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+        pairs = ", ".join(f"{self.text(name)}, {cell.text}" for name, cell in cells.items())
+        return Sql(
+            f"  SELECT {carried}, name, cell\n  FROM {rows.text}\n"
+            f"  LATERAL VIEW STACK({len(cells)}, {pairs}) cells AS name, cell\n  WHERE cell IS NOT NULL",
+            rows.reads,
+        )

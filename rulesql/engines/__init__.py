@@ -1,0 +1,1 @@
+"""Each engine runs statements, fetches Arrow and cleans up. None knows what the statements mean."""

@@ -1,0 +1,127 @@
+"""DuckDB: a private database in memory, a file opened read-only, or the user's own connection."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+from duckdb.sqltypes import DuckDBPyType
+
+from rulesql.dialects import dialect_named
+from rulesql.engines.base import Engine
+from rulesql.errors import EngineError, LimitError, OptionError
+from rulesql.layouts import Column, Kind
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_SETTINGS = (
+    "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0;"
+    "SET perfect_ht_threshold = 22"
+)
+_KINDS: dict[str, Kind] = {
+    "varchar": "text",
+    "enum": "text",
+    "boolean": "boolean",
+    "float": "number",
+    "double": "number",
+    "decimal": "number",
+    "list": "list",
+    "array": "list",
+}
+
+
+class DuckDBEngine(Engine):
+    dialect = dialect_named("duckdb")
+    in_process = True
+
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection | None = None,
+        *,
+        threads: int | None = None,
+        memory_limit: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._owned = ExitStack()
+        # Private to this user and removed on close: spilled work, and copies of input that readers need.
+        self.folder = Path(self._owned.enter_context(tempfile.TemporaryDirectory(prefix="rulesql-")))
+        self.connection = connection or self._connect(threads, memory_limit)
+        self.branches = self.rows("SELECT current_setting('threads')")[0][0]
+
+    def _connect(self, threads: int | None, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
+        config: dict[str, Any] = {"temp_directory": str(self.folder / "spill")}
+        config |= {"threads": threads} if threads is not None else {}
+        config |= {"memory_limit": memory_limit} if memory_limit is not None else {}
+        try:
+            connection = self._owned.enter_context(duckdb.connect(config=config))
+        except duckdb.Error as error:
+            self._owned.close()
+            raise OptionError(
+                f"threads takes a number from 1 up, and memory_limit a size such as 2GB. {error}"
+            ) from None
+        return connection.execute(_SETTINGS)
+
+    def execute(self, statement: str) -> None:
+        self.wait_for(lambda: self.connection.execute(statement))
+
+    def close(self) -> None:
+        with self._owned:
+            super().close()
+
+    def _rows(self, select: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(select).fetchall()
+
+    def _arrow(self, select: str) -> pa.Table:
+        return self.connection.execute(select).to_arrow_table()
+
+    def _columns(self, relation: str) -> tuple[Column, ...]:
+        described = self.connection.sql(f"SELECT * FROM {relation}")
+        return tuple(map(_column, described.columns, described.types))
+
+    def _store(self, name: str, select: str) -> None:
+        self.connection.execute(*self.dialect.store(name, select))
+
+    def _load(self, name: str, table: pa.Table) -> None:
+        self.connection.register(f"{name}_given", table)
+        try:
+            self._store(name, f"SELECT * FROM {name}_given")
+        finally:
+            self.connection.unregister(f"{name}_given")
+
+    def _drop(self, names: list[str]) -> None:
+        # A connection that its owner has closed took its temporary tables with it.
+        with suppress(duckdb.ConnectionException):
+            self.connection.execute(";".join(map(self.dialect.drop, names)))
+
+    def _interrupt(self) -> None:
+        self.connection.interrupt()
+
+    def _fraction_done(self) -> float | None:
+        percent = self.connection.query_progress()
+        return percent / 100 if percent >= 0 else None
+
+    def _explain(self, error: Exception) -> Exception | None:
+        if not isinstance(error, duckdb.Error):
+            return None
+        cause = re.split(r"\n\n|\nLINE ", str(error))[0]
+        if isinstance(error, duckdb.OutOfMemoryException):
+            return LimitError(
+                f"Out of memory or temporary space while {self.title}. Raise the memory limit or the "
+                f"minimum support, or use fewer threads.\n{cause}"
+            )
+        return EngineError(f"DuckDB failed while {self.title}: {cause}")
+
+
+def _column(name: str, type_: DuckDBPyType) -> Column:
+    kind = _kind(type_)
+    child = type_.children[0][1] if kind == "list" else None
+    return Column(name, kind, str(type_), _kind(child) if isinstance(child, DuckDBPyType) else "unknown")
+
+
+def _kind(type_: DuckDBPyType) -> Kind:
+    return "integer" if type_.id.endswith(("int", "integer")) else _KINDS.get(type_.id, "other")

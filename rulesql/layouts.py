@@ -1,0 +1,92 @@
+"""What a table of transactions is: a relation, and how its columns give items."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["text", "integer", "number", "boolean", "list", "other", "unknown"]
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Ranges of a number column: a value below `edges[i]`, and below no earlier edge, reads `names[i]`.
+
+    There is one more name than there are edges, for the values from the last edge up.
+    """
+
+    edges: tuple[float, ...]
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "unknown"
+    type: str = ""  # as the engine spells it
+    element: Kind = "unknown"  # what a list holds
+    bins: Bins | None = None
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Rows in a database."""
+
+    sql: str  # a quoted table name, a table function or a SELECT in parentheses, in the engine's dialect
+    columns: tuple[Column, ...] = ()  # empty with no connection
+    row_id: str | None = None  # SQL for an integer that names the same row in every scan
+
+
+@dataclass(frozen=True)
+class Long:
+    """One row an item of a transaction."""
+
+    relation: Relation
+    transaction: tuple[Column, ...]
+    item: Column
+
+
+@dataclass(frozen=True)
+class Wide:
+    """One row a transaction; each cell gives the item `column=value`."""
+
+    relation: Relation
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class OneHot:
+    """One row a transaction; a column that is true or above 0 gives the item of its name."""
+
+    relation: Relation
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One row a transaction, with its items in a native list."""
+
+    relation: Relation
+    item: Column
+
+
+Layout = Long | Wide | OneHot | Listed
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A taxonomy with one row an item: the item, then its ancestors, nearest first."""
+
+    relation: Relation
+    item: Column
+    ancestors: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Edges:
+    """A taxonomy with one row a child and its parent."""
+
+    relation: Relation
+    child: Column
+    parent: Column
+
+
+Taxonomy = Levels | Edges

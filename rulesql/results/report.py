@@ -1,0 +1,18 @@
+"""What is said beside a result's rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Report:
+    operation: str  # the name of the command
+    transactions: int | None  # N; None where no data was read
+    thresholds: str = ""  # those in force, as one line
+    notices: tuple[str, ...] = ()  # sentences: why a result is empty, what was chosen, a reduction
+    # The bases of a schema operation, failed ones too, with the columns of a rule and `passed`.
+    bases: pa.Table | None = None
+    # `contributions` for a roll-up; `histograms` and `best_sides` for a quality analysis.
+    tables: Mapping[str, pa.Table] = field(default_factory=dict)
