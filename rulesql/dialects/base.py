@@ -41,8 +41,7 @@ class Dialect(ABC):
         return translate(tree, self.name, self.macros)
 
     def bind(self, translation: tuple[str, ...], /, **values: Value) -> Sql:
-        if mismatch := set(translation[1::2]) ^ values.keys():
-            raise KeyError(f"Unbound or unused in a template: {sorted(mismatch)}")
+        """Fill the gaps. One with no value is a KeyError."""
         bound = {name: self.value(value) for name, value in values.items()}
         parts = []
         for text, name in zip(translation[:-1:2], translation[1::2], strict=True):

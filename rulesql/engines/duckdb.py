@@ -77,7 +77,7 @@ class DuckDBEngine(Engine):
         return self.connection.execute(select).fetchall()
 
     def _arrow(self, select: str) -> pa.Table:
-        return self.connection.execute(select).to_arrow_table()
+        return self.connection.sql(select).to_arrow_table()
 
     def _columns(self, relation: str) -> tuple[Column, ...]:
         described = self.connection.sql(f"SELECT * FROM {relation}")
