@@ -1,0 +1,139 @@
+"""The `table` format: a result as lines for people to read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import pyarrow as pa
+
+from rulesql.results.grid import Cells, grid, printable, row_dicts, spell
+from rulesql.results.report import Report
+from rulesql.results.side_tables import contribution_lines, quality_lines, size_lines
+from rulesql.schema import print_label, print_rule
+
+_RULE = ("antecedent", "consequent", "negated")
+_BASE = tuple(f"base_{column}" for column in _RULE)
+_HIDDEN = {*_RULE, *_BASE, "n11", "n10", "n01", "n00", "base_confidence", "passed", "sources"}
+_BESIDE = {
+    name: (name, f"previous_{name}", f"{name}_change") for name in ("support", "confidence")
+}  # a score's changes stand next to what changed
+_FEW = 5  # how many of the rows beside the main ones are shown, when the output is cut
+
+
+def lines(table: pa.Table, report: Report, limit: int | None = None, advice: str = "") -> Iterator[str]:
+    """With a `limit`, about that many rows, and a last line that says so and gives the `advice`."""
+    if report.operation == "quality":
+        yield from quality_lines(table, report)
+        return
+    few = limit and _FEW
+    if "sources" in table.column_names and limit:
+        limit = max(_FEW, limit // 3)  # each takes several lines
+    shown = min(len(table), limit or len(table))
+    with_rules: Iterable[str] = ()
+    if _BASE[0] in table.column_names and len(table):
+        sizes, groups = _by_base(table, limit)
+        shown, with_rules = sum(map(len, groups.values())), sizes
+        yield from _base_lines(table.column_names, groups, sizes, report)
+    else:
+        yield from _rows(table.column_names, row_dicts(table.slice(0, shown)), few)
+    yield from barren_lines(report, few and few * 2, with_rules)
+    if "sizes" in report.tables:
+        yield from size_lines(report.tables["sizes"])
+    if "contributions" in report.tables:
+        yield from contribution_lines(report.tables["contributions"], table.slice(0, shown), few)
+    if shown < len(table):
+        yield ""
+        yield f"Showing {shown:,} of {len(table):,} {noun(report)}s. {advice}".rstrip()
+
+
+def noun(report: Report) -> str:
+    """What a row is."""
+    nouns = {"inspect": "item", "itemsets": "itemset", "recommend": "recommendation", "quality": "row"}
+    return nouns.get(report.operation, "rule")
+
+
+def barren_lines(report: Report, limit: int | None, with_rules: Iterable[str] | None = None) -> Iterator[str]:
+    """The counts of the beliefs that failed and, given the bases that have rules, of those that have none."""
+    if report.bases is None:
+        return
+    fruitful = set(with_rules or ())
+    failed, empty = [], []
+    for base in row_dicts(report.bases):
+        if not base["passed"]:
+            failed.append(base)
+        elif with_rules is not None and report.operation != "confirm":
+            empty.append(base)
+    for title, bases in (("Below the thresholds", failed), ("Gave no rule", empty)):
+        if bases := [base for base in bases if _printed(base) not in fruitful]:
+            yield ""
+            yield f"{title}:"
+            yield from _rows(report.bases.column_names, bases[:limit], indent="  ", last="belief")
+            if limit and len(bases) > limit:
+                yield f"  and {len(bases) - limit:,} more"
+
+
+def _printed(row: Cells, columns: Sequence[str] = _RULE) -> str:
+    antecedent, consequent, negated = columns
+    return print_rule(row[antecedent], row[consequent], bool(row.get(negated)))
+
+
+def _rows(
+    columns: Sequence[str],
+    rows: Iterable[Cells],
+    few: int | None = None,
+    indent: str = "",
+    last: str = "rule",
+) -> Iterator[str]:
+    if "items" in columns:
+        itemsets = (row | {"items": f"[{', '.join(map(print_label, row['items']))}]"} for row in rows)
+        return grid([*(column for column in columns if column != "items"), "items"], itemsets)
+    if "antecedent" not in columns:
+        return grid(sorted(columns, key=lambda column: column == "item"), rows)
+    ordered = dict.fromkeys(near for column in columns for near in _BESIDE.get(column, [column]))
+    measures = [column for column in ordered if column in columns and column not in _HIDDEN]
+    counts = ["count", "out of"] if "n11" in columns else []
+
+    def with_rule(row: Cells) -> Cells:
+        cells = row | {last: _printed(row), "below": _source_lines(row, few)}
+        return cells | {"count": row["n11"], "out of": row["n11"] + row["n10"]} if counts else cells
+
+    return grid([*counts, *measures, last], map(with_rule, rows), indent)
+
+
+def _source_lines(row: Cells, few: int | None) -> list[str]:
+    sources = row["sources"] if row.get("level") else []
+    shown = sources if few is None or len(sources) <= 3 else sources[:2]
+    more = [f"  and {len(sources) - len(shown):,} more"] if len(shown) < len(sources) else []
+    return [f"  from {source}" for source in shown] + more
+
+
+def _by_base(table: pa.Table, limit: int | None) -> tuple[Counter[str], dict[str, list[Cells]]]:
+    """How many rules each base has, and those to show. Bases come in the order of their best rule."""
+    keys = [_printed(row, _BASE) for row in row_dicts(table.select(_BASE))]
+    sizes = Counter(keys)
+    each = max(_FEW, limit // len(sizes)) if limit else len(table)
+    room = {key: each for key in islice(sizes, limit and max(1, limit // each))}
+    groups = defaultdict(list)
+    rows = None if limit else row_dicts(table)
+    for i, key in enumerate(keys):
+        if room.get(key):
+            room[key] -= 1
+            groups[key].append(next(rows or row_dicts(table.slice(i, 1))))
+    return sizes, groups
+
+
+def _base_lines(
+    columns: Sequence[str], groups: dict[str, list[Cells]], sizes: Counter[str], report: Report
+) -> Iterator[str]:
+    counted = {} if report.bases is None else {_printed(base): base for base in row_dicts(report.bases)}
+    for i, (key, rows) in enumerate(groups.items()):
+        if i:
+            yield ""
+        yield f"Base {printable(key)}"
+        if base := counted.get(key):
+            measures = (f"{name} {spell(name, base[name])}" for name in ("support", "confidence", "lift"))
+            yield f"  {base['n11']:,} out of {base['n11'] + base['n10']:,}: {', '.join(measures)}"
+        yield ""
+        yield from _rows(columns, rows, indent="  ")
+        if len(rows) < sizes[key] and len(sizes) > 1:
+            yield f"  and {sizes[key] - len(rows):,} more"
