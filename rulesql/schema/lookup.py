@@ -57,8 +57,14 @@ def resolve_names(names: Iterable[str], vocabulary: Vocabulary | None) -> list[S
     if vocabulary is None:
         return [_as_written(leaf) for leaf in leaves]
     lookup = _Lookup(vocabulary, set(names))
+    for name in names:
+        if name not in lookup.existing and comparison_in(name, vocabulary.comparable):
+            raise SchemaError(
+                f"A comparison such as {name} is not in the pool, so it cannot be kept or excluded.\n"
+                "Name an item or a column, or put the comparison in the schema."
+            )
     return [
-        name if name in lookup.existing else lookup.slot(leaf, comparisons=False)
+        name if name in lookup.existing else lookup.slot(leaf)
         for name, leaf in zip(names, leaves, strict=True)
     ]
 
@@ -108,7 +114,7 @@ class _Lookup:
     def folded(self) -> list[str]:
         return list(map(_fold, self.labels))
 
-    def slot(self, leaf: Leaf, comparisons: bool = True) -> Slot:
+    def slot(self, leaf: Leaf) -> Slot:
         if isinstance(leaf, Star):
             if leaf.column is None:
                 return Wildcard()
@@ -117,7 +123,7 @@ class _Lookup:
             return Wildcard(f"{column}=")
         if leaf.label in self.existing:
             return leaf.label
-        if comparisons and (comparison := self.comparison(leaf)):
+        if comparison := self.comparison(leaf):
             return comparison
         if not leaf.operator and self.is_column(leaf.label):
             return Wildcard(f"{leaf.label}=")

@@ -11,6 +11,7 @@ from rulesql.schema.tree import AllOf, Expression, Item, Leaf, Maybe, Name, OneO
 MAX_LENGTH = 100_000
 MAX_NESTING = 32
 
+_PERCENTAGES = re.compile(rf"(?:{PERCENT}\s*)+")
 _STARTS_EXPRESSION = ("[", "{", "*", "name", "quoted")
 _EXAMPLE = "A schema looks like: [yogurt, curd] -> [whole milk]"
 _QUOTE_IT = 'Write a name with any of [ ] { } ( ) , ? * = < > " → in double quotes, with "" for a quote.'
@@ -103,7 +104,8 @@ class _Parser:
         name = self.name("an item")
         operator = self.take("operator")
         if not operator:
-            return Item(name)
+            # A percentage has no letter case to lose, and in quotes it cannot print as a threshold.
+            return Item(replace(name, exact=True) if _PERCENTAGES.fullmatch(name.text) else name)
         if operator.text == "=" and self.take("*"):
             return Star(name)
         return Item(name, operator.text, self.name(f"a value after {operator.text}"))

@@ -50,6 +50,6 @@ def syntax_advice(item: Item) -> list[str]:
     """A line for an unknown item that was probably meant as syntax."""
     if re.match(r"(?i)not\s|[¬!]", str(item)) or item.name.text.endswith("!"):
         return ["Only a whole conclusion can be negated, as in: [a] -> not [b]"]
-    if re.fullmatch(r"[0-9.\s]*[.%][0-9.%\s]*", str(item)[:_COMPARED_LENGTH]):
+    if re.fullmatch(r"[0-9.\s]*[.%][0-9.%\s]*", item.label[:_COMPARED_LENGTH]):
         return ["Thresholds are a last bracket with two percentages, as in: [a] -> [b] [2% 95%]"]
     return []
