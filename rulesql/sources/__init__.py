@@ -2,95 +2,99 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rulesql.engines.base import Engine
 from rulesql.engines.duckdb import DuckDBEngine
-from rulesql.errors import DataError
-from rulesql.layouts import Edges, Layout, Levels, Listed, Long, OneHot, Relation, Taxonomy, Wide
-from rulesql.options import Names, ReadOptions
+from rulesql.errors import OptionError
+from rulesql.layouts import Layout, Taxonomy
+from rulesql.options import ReadOptions
+from rulesql.sources.arranging import arrange
+from rulesql.sources.files.text import read_text
+from rulesql.sources.inference import check_layout
+from rulesql.sources.inputs import Input
+from rulesql.sources.tables import read_input, read_table
+from rulesql.sources.taxonomies import read_taxonomy, taxonomy_of
+
+__all__ = ["Source", "open_source", "read_table", "read_text"]
+
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".xlsx", ".xls", ".arff")
 
 
 @dataclass(frozen=True)
 class Source:
-    engine: Engine
+    engine: Engine  # for the caller to close
     layout: Layout
     taxonomy: Taxonomy | None
-    description: str
+    description: str  # one line on how the data was read
     notices: tuple[str, ...]
-    inputs: tuple[Path, ...]
-    name: str
-    original: str | None
-
-
-def _names(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
-
-
-def read_text(path: str | Path) -> str:
-    return Path(path).read_text(encoding="utf-8-sig")
-
-
-def read_table(engine: DuckDBEngine, data: object, options: ReadOptions) -> Relation:
-    import pyarrow as pa
-
-    name = engine.scratch_name("input")
-    if isinstance(data, str) and data.startswith("example:"):
-        from rulesql.sources.examples import example
-
-        data = example(data.removeprefix("example:")).table
-    if isinstance(data, str | Path):
-        path = engine.dialect.text(str(data))
-        if not Path(data).exists():
-            raise DataError(f"There is no file {data}.")
-        if str(data).endswith(".parquet"):
-            sql = f"read_parquet({path})"
-            return Relation(sql, engine.columns(sql), "file_row_number")
-        engine.store(name, f"FROM read_csv({path}, header = true)")
-    else:
-        engine.load(name, pa.table({"items": data} if isinstance(data, list) else data))
-    return Relation(name, engine.columns(name), "rowid")
-
-
-def _layout(relation: Relation, options: ReadOptions) -> Layout:
-    named = {column.name: column for column in relation.columns}
-    layout, keys, item = options.get("layout"), _names(options.get("transaction")), options.get("item")
-    if lists := [column for column in relation.columns if column.kind == "list"]:
-        return Listed(relation, named[item] if item else lists[0])
-    if layout == "long" or item or (not layout and "item" in named):
-        key = tuple(named[key] for key in keys) or relation.columns[:1]
-        return Long(relation, key, named[item or "item"])
-    columns = tuple(named[name] for name in _names(options.get("columns")) or named if name not in keys)
-    if layout == "onehot" or (not layout and all(column.kind == "boolean" for column in columns)):
-        return OneHot(relation, columns)
-    return Wide(relation, columns)
-
-
-def _taxonomy(engine: DuckDBEngine, given: object) -> Taxonomy | None:
-    if given is None:
-        return None
-    if isinstance(given, str) and given.startswith("example:"):
-        from rulesql.sources.examples import example
-
-        given = example(given.removeprefix("example:")).taxonomy
-    relation = read_table(engine, given, {})
-    named = {column.name: column for column in relation.columns}
-    if set(named) == {"child", "parent"}:
-        return Edges(relation, named["child"], named["parent"])
-    return Levels(relation, relation.columns[0], relation.columns[1:])
+    inputs: tuple[Path, ...]  # the local files that were read
+    name: str  # of the table, or the stem of the file
+    original: str | None  # DuckDB SQL that reads the user's data with no scratch table, where there is such
 
 
 def open_source(data: object, options: ReadOptions) -> Source:
-    engine = DuckDBEngine(threads=options.get("threads"), memory_limit=options.get("memory_limit"))
+    check_layout(options)
+    if options.get("taxonomy_columns") and options.get("taxonomy") is None:
+        raise OptionError("--taxonomy-columns needs --taxonomy.")
     try:
-        relation = read_table(engine, data, options)
-        if where := options.get("where"):
-            sql = f"(SELECT *, {relation.row_id} AS rulesql_row FROM {relation.sql} WHERE {where})"
-            relation = replace(relation, sql=sql, row_id="rulesql_row")
-        layout = _layout(relation, options)
-        taxonomy = _taxonomy(engine, options.get("taxonomy"))
+        from rulesql.sources.databases import connect
+
+        database = connect(data, options)
+    except ModuleNotFoundError:
+        database = None
+    engine = (
+        database.engine
+        if database
+        else DuckDBEngine(threads=options.get("threads"), memory_limit=options.get("memory_limit"))
+    )
+    try:
+        if database:
+            paths = (Path(data),) if isinstance(data, str | Path) and "://" not in str(data) else ()
+            found = Input(database.relation, database.name, database.description, paths)
+            options = {**options, "where": None}
+        else:
+            assert isinstance(engine, DuckDBEngine)
+            found = _read(engine, data, options)
+        return _source(engine, found, database, options)
     except BaseException:
         engine.close()
         raise
-    return Source(engine, layout, taxonomy, type(layout).__name__.lower(), (), (), "data", None)
+
+
+def _read(engine: DuckDBEngine, data: object, options: ReadOptions) -> Input:
+    found = read_input(engine, data, options)
+    if options.get("query") or (options.get("table") and not found.format.startswith("workbook")):
+        raise OptionError(
+            f"--table and --query are for databases, not {found.format}. Filter rows with --where."
+        )
+    return found
+
+
+def _source(engine: Engine, found: Input, database: Any, options: ReadOptions) -> Source:
+    notices, paths = list(found.notices), found.paths
+    layout, phrase = arrange(engine, found, options, notices)
+    taxonomy, given = None, options.get("taxonomy")
+    if database and isinstance(given, str) and _is_table_name(given):
+        taxonomy = taxonomy_of(database.table(given), layout, options)
+    elif given is not None:
+        taxonomy, taxonomy_paths = read_taxonomy(engine, layout, options, notices)
+        paths += taxonomy_paths
+    direct = found.direct and found.relation.sql in layout.relation.sql
+    return Source(
+        engine,
+        layout,
+        taxonomy,
+        f"{found.format}, {phrase}",
+        tuple(dict.fromkeys(notices)),
+        paths,
+        found.name,
+        layout.relation.sql if direct else None,
+    )
+
+
+def _is_table_name(given: str) -> bool:
+    is_path = given.lower().endswith(_FILE_ENDINGS) or "/" in given or Path(given).is_file()
+    return not is_path and not given.startswith("example:")

@@ -1,0 +1,124 @@
+"""From rows as they were found to a layout: infer it, clean the text, apply `where`, split the lists."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rulesql.engines.base import Engine
+from rulesql.errors import DataError, EngineError, OptionError
+from rulesql.layouts import Column, Layout, Listed, Long, Relation, Wide
+from rulesql.options import ReadOptions
+from rulesql.sources.cleaning import clean, missing_tokens
+from rulesql.sources.inference import Reading, infer
+from rulesql.sources.inputs import Input, aliased, as_text, derived, sample
+from rulesql.sources.lists import one_row_an_item, split_in_place
+from rulesql.sources.names import shown
+from rulesql.sources.wide import by_cells
+
+
+def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[str]) -> tuple[Layout, str]:
+    """The layout, and a phrase that describes it."""
+    _require_rows(engine, found.relation, f"{found.name} has no rows of data. Check the step that wrote it.")
+    if found.baskets:
+        reading = Reading("baskets", (), found.relation.columns)
+    else:
+        reading = infer(engine, found.relation, options)
+    if reading.layout == "long" and not options.get("where"):
+        notices += _returns(engine, found.relation)
+    relation = _prepared(engine, found, reading, options, notices)
+    keys, items = _same(relation, reading.keys), _same(relation, reading.items)
+    names = shown(column.name for column in items)
+    if reading.layout == "long":
+        key = " + ".join(column.name for column in keys)
+        return Long(relation, keys, items[0]), f"long (transaction: {key}; item: {names})"
+    if reading.layout == "cells":
+        layout = by_cells(engine, relation, items, options, notices)
+        count = len(layout.columns)
+        return (
+            layout,
+            f"{'wide' if isinstance(layout, Wide) else 'one-hot'} ({count:,} column{'s' * (count > 1)})",
+        )
+    phrase = f"a list in column {names}" if reading.layout == "list" else "one basket a row"
+    if items[0].kind == "list" and not found.typed_by_hand:
+        return Listed(relation, items[0]), phrase
+    if not engine.in_process:
+        if len(items) > 1:
+            raise DataError(
+                "Baskets spread over several columns are read locally. Add --copy, or use --layout wide."
+            )
+        return split_in_place(engine, relation, items[0]), phrase
+    long = one_row_an_item(engine, relation, keys, items, found.separator if found.baskets else None)
+    if found.typed_by_hand:
+        rows = clean(engine, long.relation, options, notices, keys=long.transaction, labels=[long.item])
+        long = Long(rows, rows.columns[:-1], rows.columns[-1])
+    return long, "one basket a line" if found.baskets else phrase
+
+
+def _prepared(
+    engine: Engine, found: Input, reading: Reading, options: ReadOptions, notices: list[str]
+) -> Relation:
+    relation, where = found.relation, options.get("where")
+    if found.typed_by_hand and (where or reading.layout in ("long", "cells")):
+        if reading.layout == "long" and not where:
+            relation = replace(relation, columns=reading.keys + reading.items)
+        relation = clean(
+            engine,
+            relation,
+            options,
+            notices,
+            keys=reading.keys,
+            labels=reading.items if reading.layout == "long" else (),
+            untouched=reading.items if reading.layout in ("list", "baskets") else (),
+            decimal_comma=found.separator == ";",
+        )
+    elif options.get("missing") and not found.typed_by_hand:
+        relation = _without_missing(engine, relation, reading, missing_tokens(options))
+    if not where:
+        return relation
+    try:
+        relation = derived(engine, relation, {}, where)
+        _require_rows(engine, relation, f"No row of {found.name} passes --where {where}. Loosen it.")
+    except EngineError as error:
+        columns = shown(column.name for column in relation.columns)
+        raise OptionError(f"--where takes a condition in SQL on the columns {columns}.\n{error}") from None
+    return relation
+
+
+def _without_missing(engine: Engine, relation: Relation, reading: Reading, tokens: list[str]) -> Relation:
+    if reading.layout == "list":
+        raise OptionError(
+            "--missing does not look inside stored lists. Leave those items out with --exclude."
+        )
+    cells = {
+        column.name: engine.dialect.sql(
+            "CASE WHEN NOT holds($tokens, LOWER($text)) THEN $cell END",
+            tokens=tokens,
+            text=as_text(engine, column),
+            cell=engine.dialect.identifier(column.name),
+        )
+        for column in reading.items
+    }
+    return derived(engine, relation, cells)
+
+
+def _require_rows(engine: Engine, relation: Relation, message: str) -> None:
+    if not engine.rows(f"SELECT 1 FROM {aliased(relation).text} LIMIT 1"):
+        raise DataError(message)
+
+
+def _same(relation: Relation, columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The columns of these names, whose types may have changed."""
+    named = {column.name: column for column in relation.columns}
+    return tuple(named[column.name] for column in columns)
+
+
+def _returns(engine: Engine, relation: Relation) -> list[str]:
+    """Sales exports list returns among the purchases."""
+    return [
+        f"Some rows have a negative {column.name}, and count like any other. "
+        f"To leave them out, use --where '{engine.dialect.identifier(column.name).text} > 0'."
+        for column in relation.columns
+        if column.name.lower() in ("quantity", "qty")
+        and any(cell.startswith("-") for (cell,) in sample(engine, relation, [column]))
+    ]

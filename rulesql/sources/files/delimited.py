@@ -1,0 +1,124 @@
+"""CSV and its kin, stored as text. DuckDB's defaults misread such files, so every option is stated."""
+
+from __future__ import annotations
+
+import glob
+from dataclasses import replace
+from pathlib import Path
+
+from rulesql.dialects import Sql, commas
+from rulesql.engines.duckdb import DuckDBEngine
+from rulesql.errors import DataError
+from rulesql.layouts import Relation
+from rulesql.options import ReadOptions
+from rulesql.sources.files.shapes import Shape, shape_of
+from rulesql.sources.inputs import Input, store
+
+_HEAD = 1 << 17
+_FORMATS = {",": "CSV", "\t": "TSV", " ": "text", ";": "CSV (semicolons)"}
+_MAX_REJECTS = 100_000
+_NOT_BLANK = r'[^\s\p{Z},;|"]'
+_TOTALS = r"(?i)\s*(grand )?(totals?|sum):?\s*"
+
+
+def read_delimited(
+    engine: DuckDBEngine, path: Path, title: str, options: ReadOptions, *, table: bool
+) -> Input:
+    with path.open(encoding="utf-8") as file:
+        head = file.read(_HEAD) + file.readline()
+    shape = shape_of(head, title, options, table=table)
+    notices = []
+    if shape.titles:
+        text = " ".join(cell for row in shape.titles for cell in row.cells if cell)
+        notices.append(f"Skipped the heading above the data in {title}: {text!r:.80}.")
+    if shape.header is None:
+        relation = _parse(engine, path, title, shape, ["items"], "delim = e'\\x1f', quote = '', escape = ''")
+    else:
+        settings = f"delim = {engine.dialect.text(shape.separator)}, quote = '\"', escape = '\"'"
+        settings += ", null_padding = true, parallel = false" if table else ""
+        relation = _parse(engine, path, title, shape, _unique(shape.header, notices), settings)
+    _drop_empty_rows(engine, relation, title, notices)
+    if shape.header is not None:
+        _drop_totals(engine, relation, title, notices)
+        relation = _without_spare_columns(engine, relation, shape.header)
+    format_ = _FORMATS.get(shape.separator, f"CSV (separated by {shape.separator})")
+    found = Input(relation, title, format_, notices=tuple(notices), typed_by_hand=True)
+    return replace(found, separator=shape.separator, baskets=shape.header is None)
+
+
+def _unique(header: list[str], notices: list[str]) -> list[str]:
+    names: dict[str, str] = {}
+    for number, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column{number}"
+        while name.lower() in names or name.lower() == "rowid":  # which would hide DuckDB's own
+            name += f"_{number}"
+        if cell.lower() in names:
+            notices.append(f"Two columns are named {cell!r}. The later one is read as {name!r}.")
+        names[name.lower()] = name
+    return list(names.values())
+
+
+def _parse(
+    engine: DuckDBEngine, path: Path, title: str, shape: Shape, names: list[str], settings: str
+) -> Relation:
+    text = engine.dialect.text
+    rejects = engine.scratch_name("rejects")
+    columns = ", ".join(f"{text(name)}: 'VARCHAR'" for name in names)
+    relation = store(
+        engine,
+        Sql(
+            f"FROM read_csv({text(glob.escape(str(path)))}, auto_detect = false, header = false, "
+            f"skip = {shape.skip}, columns = {{{columns}}}, {settings}, comment = '', compression = 'none', "
+            f"hive_partitioning = false, strict_mode = true, rejects_table = '{rejects}', "
+            f"rejects_scan = '{rejects}_scan', rejects_limit = {_MAX_REJECTS})"
+        ),
+    )
+    first_bad = engine.dialect.template(
+        "reading/bad_row", rejects=Sql(rejects), not_blank=_NOT_BLANK, most=_MAX_REJECTS
+    )
+    bad = engine.rows(first_bad.text)
+    engine.execute(f"DROP TABLE {rejects}; DROP TABLE {rejects}_scan")
+    if bad:
+        line, kind, content, message = bad[0]
+        causes = {
+            "MISSING COLUMNS": f"has fewer than the header's {len(names)} cells. Complete it (is the file "
+            "truncated?), or use --layout baskets if each line is a basket",
+            "TOO MANY COLUMNS": f"has more than the header's {len(names)} cells. Put quotes around a value "
+            f"that holds {shape.separator!r}, or use --layout baskets if each line is a basket",
+            "UNQUOTED VALUE": 'has a quote that does not close. Close it, and write a quote in a value as ""',
+        }
+        cause = causes.get(kind, f"cannot be read. {message.rstrip('.')}")
+        raise DataError(f"{title}, line {line}, {cause}:\n  {content.strip()!r:.200}")
+    return relation
+
+
+def _drop_empty_rows(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:
+    cells = [engine.dialect.identifier(column.name) for column in relation.columns]
+    # The first test is cheap, and clears nearly every row.
+    [(count,)] = engine.rows(
+        f"DELETE FROM {relation.sql} WHERE CASE WHEN {cells[0].text} BETWEEN '0' AND 'zz' AND {cells[0].text} "
+        f"NOT LIKE ';%' THEN false ELSE NOT regexp_matches(concat({commas(cells).text}), '{_NOT_BLANK}') END"
+    )
+    if count:
+        notices.append(f"Empty rows skipped in {title}: {count:,}.")
+
+
+def _drop_totals(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:
+    """A last row that starts with Total, where no other row does."""
+    first = engine.dialect.identifier(relation.columns[0].name).text
+    [(last,)] = engine.rows(f"SELECT max(rowid) FROM {relation.sql}")
+    totals = f"FROM {relation.sql} WHERE regexp_full_match({first}, '{_TOTALS}')"
+    if last and engine.rows(f"{totals} AND rowid = {last}") and len(engine.rows(f"{totals} LIMIT 2")) == 1:
+        engine.execute(f"DELETE FROM {relation.sql} WHERE rowid = {last}")
+        notices.append(f"Skipped the row of totals at the end of {title}.")
+
+
+def _without_spare_columns(engine: DuckDBEngine, relation: Relation, header: list[str]) -> Relation:
+    """Spreadsheets save columns that have no name and no value."""
+    unnamed = [column for column, cell in zip(relation.columns, header, strict=True) if not cell]
+    if not unnamed:
+        return relation
+    counts = ", ".join(f"count(nullif(trim({column.name}), ''))" for column in unnamed)
+    [filled] = engine.rows(f"SELECT {counts} FROM {relation.sql}")
+    spare = {column for column, count in zip(unnamed, filled, strict=True) if not count}
+    return replace(relation, columns=tuple(column for column in relation.columns if column not in spare))

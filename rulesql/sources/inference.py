@@ -1,0 +1,204 @@
+"""Which layout a table has, from the options, the names of its columns and a few rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from rulesql.dialects import commas
+from rulesql.engines.base import Engine
+from rulesql.errors import DataError, OptionError
+from rulesql.layouts import Column, Relation
+from rulesql.options import LayoutName, ReadOptions
+from rulesql.sources import names
+from rulesql.sources.files.shapes import hold_baskets
+from rulesql.sources.inputs import aliased, sample
+from rulesql.sources.lists import delimiter_of
+from rulesql.sources.names import find_columns, flags, shown
+
+_FEW_VALUES = 10
+_NARROW = 12  # a table with more columns is not doubted to be wide
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`cells` is wide or one-hot: the values decide between them, once they are clean."""
+
+    layout: Literal["long", "list", "baskets", "cells"]
+    keys: tuple[Column, ...]
+    items: tuple[Column, ...]
+
+
+def check_layout(options: ReadOptions) -> None:
+    layout, choices = options.get("layout"), get_args(LayoutName)
+    if layout is not None and layout not in choices:
+        raise OptionError(f"There is no layout {layout!r}. Choose from: {', '.join(choices)}.")
+    if options.get("item") and (options.get("columns") or layout in ("wide", "onehot")):
+        raise OptionError(
+            "--item is for a long table or a list, and --columns for a wide or one-hot table. Drop one."
+        )
+    if options.get("columns") and layout in ("long", "list"):
+        raise OptionError(f"--layout {layout} takes --item, not --columns.")
+
+
+def infer(engine: Engine, relation: Relation, options: ReadOptions) -> Reading:
+    layout, columns = options.get("layout"), relation.columns
+    keys = find_columns(columns, options.get("transaction"), "transaction")
+    items = find_columns(columns, options.get("item"), "item")
+    chosen = find_columns(columns, options.get("columns"), "columns")
+    rest = tuple(column for column in chosen or columns if column not in keys)
+    if len(items) > 1 or set(items) & set(keys) or not rest:
+        raise OptionError("--transaction and --item must name different columns, and --item just one.")
+    if layout == "baskets" and not items and not any(column.kind == "list" for column in rest):
+        return Reading("baskets", keys, chosen or _without_ids(rest))
+    if layout in ("wide", "onehot") or chosen:
+        return Reading("cells", keys, rest)
+    reading = _by_item(engine, relation, keys, items or _item_columns(rest), layout, certain=bool(items))
+    if reading:
+        return reading
+    if layout or items:
+        raise _unclear(relation, keys, items)
+    return _by_row(engine, relation, keys, rest)
+
+
+def _without_ids(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """A first column may number the baskets or count their items."""
+    first = columns[0].name
+    spare = len(columns) > 1 and (names.is_id(first) or first.lower() == "item(s)")
+    return tuple(columns[spare:])
+
+
+def _item_columns(columns: Sequence[Column]) -> tuple[Column, ...]:
+    lists = tuple(column for column in columns if column.kind == "list")
+    if named := lists or tuple(column for column in columns if names.is_item(column.name)):
+        return named
+    others = tuple(
+        column for column in columns if not (names.is_key(column.name) or names.is_owner(column.name))
+    )
+    return tuple(columns) if len(columns) == 1 else others if len(others) == 1 else ()
+
+
+def _key_columns(columns: Sequence[Column]) -> tuple[Column, ...]:
+    keys = tuple(column for column in columns if names.is_key(column.name))
+    return keys or tuple(column for column in columns if names.is_owner(column.name))
+
+
+def _by_item(
+    engine: Engine,
+    relation: Relation,
+    keys: tuple[Column, ...],
+    items: tuple[Column, ...],
+    layout: LayoutName | None,
+    *,
+    certain: bool,
+) -> Reading | None:
+    """A long table or a list in a column, if the table is plainly one of them."""
+    columns = relation.columns
+    if not items and len(columns) == 2 and (layout or _is_pairs(engine, relation)):
+        items = columns[1:]
+    if len(items) != 1:
+        return None
+    [item] = items
+    others = [column for column in columns if column != item]
+    if item.kind == "list" or layout in ("list", "baskets"):
+        return Reading("list", keys, items)
+    guessed = keys or (tuple(others) if len(others) == 1 else _key_columns(others))
+    if not layout and item.kind == "text":
+        rows = sample(engine, relation, [item, *guessed])
+        one_row_each = not guessed or len({row[1:] for row in rows}) == len(rows)
+        if one_row_each and _are_lists([row[0] for row in rows], item):
+            return Reading("list", keys, items)
+    if not keys:
+        dated = any(names.is_date(column.name) for column in others if column not in guessed)
+        if len(guessed) != 1 or (
+            dated and not names.is_key(guessed[0].name) and guessed[0].name.lower() != "id"
+        ):
+            return None
+    plain = certain or layout or (len(columns) == 2 and names.is_item(item.name))
+    return Reading("long", guessed, items) if plain or _repeats(engine, relation, guessed) else None
+
+
+def _is_pairs(engine: Engine, relation: Relation) -> bool:
+    """Two columns, of which the first is more like an id than like an answer."""
+    rows = sample(engine, relation, relation.columns)
+    ids = [row[0] for row in rows]
+    numbered = all(re.fullmatch(r"\D{0,3}\d+", id_) for id_ in ids) and not all(
+        row[1].isdigit() for row in rows
+    )
+    # Pairs of answers, such as a rating and a sex, come again and again.
+    if relation.columns[1].kind == "boolean" or 2 * len(set(rows)) < len(rows):
+        return False
+    return numbered or len(set(ids)) > _FEW_VALUES or relation.columns[0].name == "column1"
+
+
+def _are_lists(cells: list[str], column: Column) -> bool:
+    """Items move about within lists, while the halves of `Smith, Ann` keep their places."""
+    filled = [cell for cell in cells if cell]
+    if filled and all(cell[0] + cell[-1] in ("[]", "{}") for cell in filled):
+        return True
+    delimiter = delimiter_of(filled)
+    lists = [[part.strip() for part in cell.split(delimiter)] for cell in filled]
+    if delimiter == " " and not all(part.isdigit() for parts in lists for part in parts):
+        return False
+    moving = {parts[0] for parts in lists} & {part for parts in lists for part in parts[1:]}
+    plural = column.name.lower().endswith(("s", "list"))
+    return 5 * sum(len(parts) > 1 for parts in lists) >= max(1, len(lists)) and (plural or bool(moving))
+
+
+def _repeats(engine: Engine, relation: Relation, keys: Sequence[Column]) -> bool:
+    rows = [row for row in sample(engine, relation, keys) if all(row)]
+    if len(set(rows)) < len(rows):
+        return True
+    cells = [engine.dialect.identifier(key.name) for key in keys]
+    select = engine.dialect.sql(
+        "SELECT 1 FROM $source WHERE $first IS NOT NULL GROUP BY $keys HAVING COUNT(*) > 1 LIMIT 1",
+        source=aliased(relation),
+        first=cells[0],
+        keys=commas(cells),
+    )
+    return bool(engine.rows(select.text))
+
+
+def _by_row(
+    engine: Engine, relation: Relation, keys: tuple[Column, ...], rest: tuple[Column, ...]
+) -> Reading:
+    """One row a transaction, unless a key that repeats says otherwise."""
+    items = _item_columns(rest)
+    likely = keys or _key_columns(rest)
+    if any(item.kind == "list" for item in items):
+        raise _unclear(relation, keys, items)
+    doubtful = keys or items or (len(rest) <= _NARROW and any(names.is_key(key.name) for key in likely))
+    if likely and doubtful and _repeats(engine, relation, likely):
+        raise _unclear(relation, keys, items)
+    slots = _without_ids(rest)
+    if len(slots) > 1 and all(column.kind == "text" for column in slots):
+        rows = [list(row) for row in sample(engine, relation, slots)]
+        numbered = len({re.sub(r"\d+$", "", column.name) for column in slots}) == 1
+        if numbered and not slots[0].name.lower().startswith("q") and hold_baskets(rows, padded=True):
+            return Reading("baskets", keys, slots)
+    return Reading("cells", keys, rest)
+
+
+def _unclear(relation: Relation, keys: tuple[Column, ...], items: tuple[Column, ...]) -> DataError:
+    columns = relation.columns
+    likely = _key_columns([column for column in columns if column not in items])
+    dates = [column for column in columns if names.is_date(column.name)][:1]
+    choices = [keys] if keys else [(key,) for key in likely]
+    choices += [(key, date) for key in likely for date in dates if not keys and not names.is_key(key.name)]
+    readings = [
+        (f"{key} {item}", "one row an item")
+        for key in [flags("transaction", choice) for choice in choices] or ["--transaction COLUMN"]
+        for item in [flags("item", [item]) for item in items if item.kind != "list"] or ["--item COLUMN"]
+    ][:6]
+    lists = [flags("item", [item]) for item in items if item.kind == "list"] or ["--item COLUMN"]
+    readings += [
+        (f"--layout list {item}", "one row a transaction, with its items in one cell") for item in lists
+    ]
+    readings += [("--layout wide", "one row a transaction; each cell gives the item column=value")]
+    width = max(len(option) for option, _ in readings)
+    return DataError(
+        f"The data can be read in more than one way. Its columns are: {shown(c.name for c in columns)}.\n"
+        + "\n".join(["Choose one:", *(f"  {option:{width}}   {meaning}" for option, meaning in readings)])
+    )

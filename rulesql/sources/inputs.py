@@ -1,0 +1,79 @@
+"""Rows as they were found, before anything is known about their layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rulesql.dialects import Sql, commas
+from rulesql.engines.base import Engine
+from rulesql.layouts import Column, Relation
+
+ROW = "rulesql_row"
+_SAMPLE_ROWS = 1000
+_SAMPLE_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Input:
+    relation: Relation
+    name: str
+    format: str
+    paths: tuple[Path, ...] = ()
+    notices: tuple[str, ...] = ()
+    typed_by_hand: bool = False  # a scratch table of text, whose spellings and numbers need cleaning
+    direct: bool = False  # the relation reads the user's own files
+    separator: str | None = None  # between the cells of a text file
+    baskets: bool = False  # the one column holds whole lines, each a basket
+
+
+def stored(engine: Engine, name: str) -> Relation:
+    """A scratch table of DuckDB's."""
+    return with_row_id(Relation(name, engine.columns(name)), "rowid", "rowid")
+
+
+def store(engine: Engine, select: Sql) -> Relation:
+    name = engine.scratch_name("input")
+    engine.store(name, select.text)
+    return stored(engine, name)
+
+
+def with_row_id(relation: Relation, row_id: str, *pseudo_columns: str) -> Relation:
+    """Name the rows, unless a real column hides one of the pseudo-columns that this takes."""
+    hidden = any(column.name.lower() in pseudo_columns for column in relation.columns)
+    return relation if hidden else replace(relation, row_id=row_id)
+
+
+def derived(engine: Engine, relation: Relation, cells: dict[str, Sql], where: str | None = None) -> Relation:
+    """The same rows and row ids, with some columns replaced and the user's condition applied."""
+    quote = engine.dialect.identifier
+    outputs = [
+        f"{cells.get(column.name, quote(column.name)).text} AS {quote(column.name).text}"
+        for column in relation.columns
+    ]
+    outputs += [f"{relation.row_id} AS {ROW}"] if relation.row_id else []
+    condition = f" WHERE (\n{where}\n)" if where else ""
+    sql = f"(SELECT {', '.join(outputs)} FROM {aliased(relation).text}{condition})"
+    found = engine.columns(sql)[: len(relation.columns)]
+    return Relation(sql, found, ROW if relation.row_id else None)
+
+
+def aliased(relation: Relation) -> Sql:
+    """PostgreSQL wants a name for every subquery."""
+    return Sql(f"{relation.sql} AS source")
+
+
+def as_text(engine: Engine, column: Column) -> Sql:
+    return engine.dialect.sql("CAST($cell AS TEXT)", cell=engine.dialect.identifier(column.name))
+
+
+def sample(engine: Engine, relation: Relation, columns: Sequence[Column]) -> list[tuple[str, ...]]:
+    """The first rows of some columns, as trimmed text."""
+    select = engine.dialect.sql(
+        "SELECT $cells FROM $source LIMIT $rows",
+        cells=commas(as_text(engine, column) for column in columns),
+        source=aliased(relation),
+        rows=min(_SAMPLE_ROWS, max(100, _SAMPLE_CELLS // len(columns))),
+    )
+    return [tuple((cell or "").strip() for cell in row) for row in engine.rows(select.text)]

@@ -1,0 +1,85 @@
+"""Column names: what common ones suggest, and finding those that a user typed."""
+
+import difflib
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+
+from rulesql.errors import DataError
+from rulesql.layouts import Column
+from rulesql.options import Names
+
+_ID = "(id|no|nr|num|number|key)"
+_KEY = (
+    f"tid|(transaction|trans|txn|tx|basket|order|invoice|receipt|bill|cart|session){_ID}?|(visit|ticket){_ID}"
+)
+_OWNER = f"id|(user|customer|client|member|household|patient|respondent|student|person){_ID}?"
+_ITEM = f"((item|product|article|sku)s?({_ID}|name|code|description|list)?|description|stockcode)"
+_SHOWN = 12
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def is_key(name: str) -> bool:
+    return bool(re.fullmatch(_KEY, _squeezed(name)))
+
+
+def is_owner(name: str) -> bool:
+    """A customer or the like, who may stand for one transaction or for many."""
+    return bool(re.fullmatch(_OWNER, _squeezed(name)))
+
+
+def is_item(name: str) -> bool:
+    return bool(re.fullmatch(_ITEM, _squeezed(name)))
+
+
+def is_date(name: str) -> bool:
+    return bool(re.search("date|time|^day$", _squeezed(name)))
+
+
+def is_id(name: str) -> bool:
+    """Row numbers that pandas and R write have no name, and are called column1 here."""
+    unnamed = _squeezed(name) in ("index", "unnamed0", "column1", "name", "indexlevel0", "rowid")
+    return unnamed or is_key(name) or is_owner(name) or bool(re.search(r"(?i:[\W_]id)$|[a-z]I[Dd]$", name))
+
+
+def is_telling(name: str) -> bool:
+    """Whether a cell that reads so is far more likely a header than data."""
+    return is_key(name) or is_owner(name) or is_item(name)
+
+
+def listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def shown(names: Iterable[str]) -> str:
+    """Names for a message, cut short if there are many."""
+    every = list(names)
+    return ", ".join(every[:_SHOWN]) + (f" and {len(every) - _SHOWN} more" if len(every) > _SHOWN else "")
+
+
+def flags(option: str, columns: Iterable[Column]) -> str:
+    return " ".join(f"--{option} {shlex.quote(column.name)}" for column in columns)
+
+
+def find_columns(columns: Sequence[Column], names: Names | None, option: str) -> tuple[Column, ...]:
+    """The columns named, whatever the letter case. `a,b` is two names, unless it is one."""
+    exact = {column.name: column for column in columns}
+    folded = {column.name.strip().casefold(): column for column in columns}
+
+    def match(name: str) -> Column | None:
+        return exact.get(name) or folded.get(name.strip().casefold())
+
+    def find(name: str) -> Column:
+        if column := match(name):
+            return column
+        near = difflib.get_close_matches(name.casefold(), folded, n=1)
+        hint = f" Did you mean {folded[near[0]].name!r}?" if near else ""
+        raise DataError(f"--{option}: there is no column {name!r}.{hint}\nThe columns are: {shown(exact)}.")
+
+    parts = [
+        part for name in map(str, listed(names)) for part in ([name] if match(name) else name.split(","))
+    ]
+    return tuple(dict.fromkeys(map(find, parts)))

@@ -1,0 +1,56 @@
+"""Any file, frame or example, as rows in DuckDB."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from rulesql.dialects import Sql
+from rulesql.engines.duckdb import DuckDBEngine
+from rulesql.errors import DataError
+from rulesql.layouts import Relation
+from rulesql.options import ReadOptions
+from rulesql.sources.cleaning import trimmed
+from rulesql.sources.files import read_files
+from rulesql.sources.frames import read_frame
+from rulesql.sources.inputs import Input, store
+
+_EXAMPLE = "example:"
+
+
+def read_input(engine: DuckDBEngine, data: object, options: ReadOptions, *, table: bool = False) -> Input:
+    """With `table`, the data is a taxonomy or a rules file, which has a header."""
+    if isinstance(data, str) and data.startswith(_EXAMPLE):
+        return _read_example(engine, data.removeprefix(_EXAMPLE), taxonomy=table)
+    if isinstance(data, str | os.PathLike):
+        return read_files(engine, os.fspath(data), options, table=table)
+    return read_frame(engine, data, options)
+
+
+def read_table(engine: DuckDBEngine, data: object, options: ReadOptions) -> Relation:
+    """A file or frame with a header. Text formats give trimmed text, with null for an empty cell."""
+    return trimmed_table(engine, read_input(engine, data, options, table=True))
+
+
+def trimmed_table(engine: DuckDBEngine, found: Input) -> Relation:
+    if not found.typed_by_hand:
+        return found.relation
+    outputs = []
+    for column in found.relation.columns:
+        cell = engine.dialect.identifier(column.name)
+        outputs.append(
+            f"{(trimmed(engine.dialect, cell) if column.kind == 'text' else cell).text} AS {cell.text}"
+        )
+    relation = store(engine, Sql(f"SELECT {', '.join(outputs)} FROM {found.relation.sql}"))
+    engine.drop(found.relation.sql)
+    return relation
+
+
+def _read_example(engine: DuckDBEngine, name: str, *, taxonomy: bool) -> Input:
+    from rulesql.sources.examples import example
+
+    chosen = example(name)
+    if taxonomy and chosen.taxonomy is None:
+        raise DataError(f"{_EXAMPLE}{name} has no taxonomy. Try {_EXAMPLE}market.")
+    found = read_frame(engine, chosen.taxonomy if taxonomy else chosen.table, {})
+    return replace(found, name=name, format=chosen.description)

@@ -1,0 +1,171 @@
+"""Tables with one row a transaction: wide or one-hot, and which columns are binned or left out.
+
+The SQL here runs on every engine. Ranges of whole numbers come first, because Parquet files know them
+without a scan, and only columns still in doubt are counted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rulesql.dialects import Sql, commas
+from rulesql.engines.base import Engine
+from rulesql.errors import DataError
+from rulesql.layouts import Column, OneHot, Relation, Wide
+from rulesql.options import ReadOptions
+from rulesql.sources.bins import MANY_VALUES, Spread, bin_count, spreads
+from rulesql.sources.inputs import aliased, as_text, derived, sample
+from rulesql.sources.names import is_id, shown
+
+_FEW_ROWS = 20  # below this, values that never repeat are no sign of an id
+_COLUMNS_A_SELECT = 500  # PostgreSQL allows 1,664 outputs
+_YES = ("1", "true", "t", "yes", "y", "x")
+_NO = ("0", "false", "f", "no", "n", "?", "-", "")
+
+
+def by_cells(
+    engine: Engine, relation: Relation, columns: Sequence[Column], options: ReadOptions, notices: list[str]
+) -> Wide | OneHot:
+    layout, bins = options.get("layout"), bin_count(options)
+    numbers = [column for column in columns if column.kind in ("integer", "number")]
+    doubted = [
+        column for column in numbers if layout != "onehot" or is_id(column.name) or column == columns[0]
+    ]
+    ranges = _ranges(engine, relation, doubted)
+    wide_ranging = [
+        c for c in doubted if is_id(c.name) or not ranges[c][1] - ranges[c][0] < MANY_VALUES or ranges[c][2]
+    ]
+    spread = spreads(engine, relation, wide_ranging, bins)
+    left_out = [column for column in columns if column.kind == "list"]
+    if not options.get("columns"):
+        left_out += [column for column in spread if _is_row_number(column, spread[column])]
+        left_out += _free_text(engine, relation, [c for c in columns if c.kind in ("text", "other")])
+    if left_out:
+        names = shown(column.name for column in columns if column in left_out)
+        notices.append(f"Left out as ids, lists or free text: {names}. Choose columns with --columns.")
+    kept = [column for column in columns if column not in left_out]
+    if not kept:
+        raise DataError(
+            f"No column gives items: {shown(column.name for column in columns)} hold ids or free text. "
+            "For one row an item use --transaction and --item; for a list in a cell, --layout list."
+        )
+    if layout == "onehot" or (not layout and _is_one_hot(engine, relation, kept, ranges, notices)):
+        return _one_hot(engine, relation, kept)
+    binned = {
+        c: replace(c, bins=spread[c].bins)
+        for c in kept
+        if bins and c in spread and spread[c].bins and not is_id(c.name)
+    }
+    if binned:
+        names = shown(column.name for column in binned)
+        notices.append(
+            f"Cut into at most {bins} quantile bins: {names}. Change that with --bins (0 for none)."
+        )
+    return Wide(relation, tuple(binned.get(column, column) for column in kept))
+
+
+def _ranges(
+    engine: Engine, relation: Relation, columns: Sequence[Column]
+) -> dict[Column, tuple[float, float, bool]]:
+    """Each column's least and greatest value, and whether it has fractions."""
+    ranges, nan = {}, engine.dialect.sql("CAST('NaN' AS DOUBLE)").text
+    for start in range(0, len(columns), _COLUMNS_A_SELECT):
+        some = columns[start : start + _COLUMNS_A_SELECT]
+        outputs = []
+        for column in some:
+            cell = engine.dialect.identifier(column.name).text
+            if column.kind == "number":
+                cell = f"NULLIF({cell}, {nan})"
+            outputs += [f"MIN({cell})", f"MAX({cell})"]
+            outputs += [f"MAX({cell} - FLOOR({cell}))"] if column.kind == "number" else []
+        values = iter(engine.rows(f"SELECT {', '.join(outputs)} FROM {aliased(relation).text}")[0])
+        for column in some:
+            low, high = float(next(values) or 0), float(next(values) or 0)
+            ranges[column] = (low, high, column.kind == "number" and bool(next(values)))
+    return ranges
+
+
+def _is_row_number(column: Column, spread: Spread) -> bool:
+    if is_id(column.name):
+        return spread.values == spread.rows > 1 or spread.values > max(_FEW_ROWS, spread.rows / 2)
+    return spread.values == spread.rows == spread.high - spread.low + 1 > _FEW_ROWS and spread.low in (0, 1)
+
+
+def _free_text(engine: Engine, relation: Relation, columns: Sequence[Column]) -> list[Column]:
+    """The columns in which most values occur once."""
+    if not columns:
+        return []
+    firsts = zip(*sample(engine, relation, columns), strict=True)
+    varied = {
+        column.name: column
+        for column, cells in zip(columns, firsts, strict=True)
+        if 10 * len(set(cells)) > sum(map(bool, cells)) and (is_id(column.name) or len(cells) > _FEW_ROWS)
+    }
+    if not varied:
+        return []
+    cells = {name: as_text(engine, column) for name, column in varied.items()}
+    unpivoted = engine.dialect.unpivot(aliased(relation), "1", cells)
+    return [
+        varied[name]
+        for name, values, rows in engine.rows(
+            engine.dialect.template("reading/variety", cells=unpivoted).text
+        )
+        if values > max(_FEW_ROWS, rows / 2) or (is_id(name) and values == rows > 1)
+    ]
+
+
+def _is_one_hot(
+    engine: Engine,
+    relation: Relation,
+    columns: Sequence[Column],
+    ranges: dict[Column, tuple[float, float, bool]],
+    notices: list[str],
+) -> bool:
+    """Booleans and 0/1; or quantities, which differ from ratings in being mostly 0."""
+    numbers = [column for column in columns if column.kind != "boolean"]
+    if any(column not in ranges or ranges[column][0] < 0 for column in numbers):
+        return False
+    if all(ranges[column][1] <= 1 and not ranges[column][2] for column in numbers):
+        return True
+    if any(ranges[column][0] > 1 for column in numbers) or all(ranges[column][0] > 0 for column in numbers):
+        return False
+    cells = [float(cell or "nan") for row in sample(engine, relation, numbers) for cell in row]
+    if 4 * cells.count(0) < len(cells):
+        return False
+    quoted = {column.name: engine.dialect.identifier(column.name) for column in numbers}
+    zeros = commas(Sql(f"AVG(CASE WHEN {cell.text} = 0 THEN 1.0 ELSE 0.0 END)") for cell in quoted.values())
+    [shares] = engine.rows(f"SELECT {zeros.text} FROM {aliased(relation).text}")
+    if sum(map(float, shares)) < len(shares) / 2 - 1e-9:
+        return False
+    notices.append(
+        "Most cells are 0, so they are read as quantities. For ratings or answers use --layout wide."
+    )
+    return True
+
+
+def _one_hot(engine: Engine, relation: Relation, columns: Sequence[Column]) -> OneHot:
+    """Columns of yes and no become booleans."""
+    dialect = engine.dialect
+    words = {
+        column.name: dialect.sql("LOWER(TRIM($cell))", cell=as_text(engine, column))
+        for column in columns
+        if column.kind not in ("boolean", "integer", "number")
+    }
+    if words:
+        strays = dialect.sql(
+            "SELECT name, cell FROM ($cells) AS cells WHERE NOT holds($known, cell) LIMIT 1",
+            cells=dialect.unpivot(aliased(relation), "1", words),
+            known=_YES + _NO,
+        )
+        for name, cell in engine.rows(strays.text):
+            raise DataError(
+                f"In a one-hot table each cell is a number, true or false, or yes or no, but {name} holds "
+                f"{cell!r:.60}. Leave the column out with --columns or --transaction, or use --layout wide."
+            )
+        truths = {
+            name: dialect.sql("holds($yes, $word)", yes=_YES, word=word) for name, word in words.items()
+        }
+        relation = derived(engine, relation, truths)
+    names = {column.name for column in columns}
+    return OneHot(relation, tuple(column for column in relation.columns if column.name in names))
