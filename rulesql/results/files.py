@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -19,10 +20,13 @@ if TYPE_CHECKING:
 def write_file(result: Result, path: Path, format: str | None) -> None:
     path = path.expanduser()
     check_destination(path, result.inputs)
-    chosen = format_for(format, path)
+    write_whole(path, partial(format_for(format, path).write, result))
+
+
+def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
     try:
         with _replacing(path) as file:
-            chosen.write(result, file)
+            write(file)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 

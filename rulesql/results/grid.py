@@ -8,11 +8,11 @@ from unicodedata import combining, east_asian_width
 
 import pyarrow as pa
 
+from rulesql.printable import printable
+
 Cells = dict[str, Any]
 
 _BATCH_ROWS = 4096
-# Control characters, line separators and marks that reorder the text around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHARE = re.compile(r"(\w+_)?(support|confidence)|coverage|share|lhs|rhs|both")
 _TITLES = {
     "previous_support": "was",
@@ -21,11 +21,6 @@ _TITLES = {
     "confidence_change": "change",
     "reference_confidence": "reference",
 }
-
-
-def printable(text: str) -> str:
-    """Text that a terminal shows and does not obey."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def row_dicts(table: pa.Table) -> Iterator[Cells]:

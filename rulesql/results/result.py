@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 import pyarrow as pa
 
 from rulesql.errors import require
+from rulesql.printable import printable
 from rulesql.results.files import write_file
-from rulesql.results.grid import printable, row_dicts
+from rulesql.results.grid import row_dicts
 from rulesql.results.report import Report
 from rulesql.results.terminal import lines
 from rulesql.schema import print_rule

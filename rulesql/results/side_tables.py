@@ -6,7 +6,8 @@ from math import ceil
 
 import pyarrow as pa
 
-from rulesql.results.grid import Cells, grid, printable, row_dicts, spell
+from rulesql.printable import printable
+from rulesql.results.grid import Cells, grid, row_dicts, spell
 from rulesql.results.report import Report
 
 _SIDES = ("lhs", "rhs", "both")

@@ -6,7 +6,8 @@ from itertools import islice
 
 import pyarrow as pa
 
-from rulesql.results.grid import Cells, grid, printable, row_dicts, spell
+from rulesql.printable import printable
+from rulesql.results.grid import Cells, grid, row_dicts, spell
 from rulesql.results.report import Report
 from rulesql.results.side_tables import contribution_lines, quality_lines, size_lines
 from rulesql.schema import print_label, print_rule
@@ -17,6 +18,13 @@ _HIDDEN = {*_RULE, *_BASE, "n11", "n10", "n01", "n00", "base_confidence", "passe
 _BESIDE = {
     name: (name, f"previous_{name}", f"{name}_change") for name in ("support", "confidence")
 }  # a score's changes stand next to what changed
+_NOUNS = {
+    "inspect": "item",
+    "itemsets": "itemset",
+    "recommend": "recommendation",
+    "contributions": "contribution",
+    "quality": "row",
+}
 _FEW = 5  # how many of the rows beside the main ones are shown, when the output is cut
 
 
@@ -43,13 +51,11 @@ def lines(table: pa.Table, report: Report, limit: int | None = None, advice: str
         yield from contribution_lines(report.tables["contributions"], table.slice(0, shown), few)
     if shown < len(table):
         yield ""
-        yield f"Showing {shown:,} of {len(table):,} {noun(report)}s. {advice}".rstrip()
+        yield f"Showing {shown:,} of {counted(len(table), report)}. {advice}".rstrip()
 
 
-def noun(report: Report) -> str:
-    """What a row is."""
-    nouns = {"inspect": "item", "itemsets": "itemset", "recommend": "recommendation", "quality": "row"}
-    return nouns.get(report.operation, "rule")
+def counted(rows: int, report: Report) -> str:
+    return f"{rows:,} {_NOUNS.get(report.operation, 'rule')}{'' if rows == 1 else 's'}"
 
 
 def barren_lines(report: Report, limit: int | None, with_rules: Iterable[str] | None = None) -> Iterator[str]:
@@ -112,7 +118,7 @@ def _by_base(table: pa.Table, limit: int | None) -> tuple[Counter[str], dict[str
     keys = [_printed(row, _BASE) for row in row_dicts(table.select(_BASE))]
     sizes = Counter(keys)
     each = max(_FEW, limit // len(sizes)) if limit else len(table)
-    room = {key: each for key in islice(sizes, limit and max(1, limit // each))}
+    room = dict.fromkeys(islice(sizes, limit and max(1, limit // each)), each)
     groups = defaultdict(list)
     rows = None if limit else row_dicts(table)
     for i, key in enumerate(keys):

@@ -39,7 +39,7 @@ def _table_records(lines: list[tuple[int, str]]) -> list[Record]:
         if line.lstrip()[:1].isdigit():
             if inside:
                 records.append({"place": number, "printed": line[line.find("[") :].strip()})
-        elif line.lstrip().startswith(("count ", "Contributions")):
+        elif line.lstrip().startswith(("count ", "Base ", "Contributions")):
             inside = bool(_TABLE_HEADER.fullmatch(line))
     return records
 
@@ -79,12 +79,14 @@ def schema_record(schema: Schema, printed: str) -> Record:
     }
 
 
-def parse_side(text: str | None) -> list[str]:
+def parse_side(side: str, text: str | None) -> list[str]:
     """A Python literal, such as mlxtend's `frozenset({'a', 'b'})`."""
+    if not text:
+        raise DataError(f"There is no {side}. A rule needs both an antecedent and a consequent.")
     try:
-        literal = re.sub(r"(?s)^frozenset\((.*)\)$", r"\1", text or "")
+        literal = re.sub(r"(?s)^frozenset\((.*)\)$", r"\1", text)
         # NumPy writes its values as calls: np.str_('a').
         parts = ast.parse(literal, mode="eval").body.elts  # type: ignore[attr-defined]
         return [str(ast.literal_eval(part.args[0] if isinstance(part, ast.Call) else part)) for part in parts]
     except (SyntaxError, ValueError, AttributeError, IndexError, RecursionError):
-        raise DataError(f'{(text or "")[:200]!r} is not a list of items, such as ["a", "b"].') from None
+        raise DataError(f'{text[:200]!r} is not a list of items, such as ["a", "b"].') from None

@@ -32,7 +32,7 @@ _SYNONYMS = {
 _NOT_TEXT = (".parquet", ".pq", ".xlsx", ".jsonl", ".ndjson")
 _SIDES_HEADER = re.compile(r'(?im)(^|[,;\t|])[ "]*(antecedents?|lhs)[ "]*[,;\t|].*\b(consequents?|rhs)\b')
 _JSON_START = re.compile(r'\s*\[\s*(\{\s*"\w+"\s*:|\]\s*\Z)')
-_ARROW = re.compile(r"[\]}]\s*(->|=>|→)")
+_ARROW = re.compile("->|=>|→")
 _PLAIN = rf"\[(?:{BARE_LABEL}(?:, {BARE_LABEL})*)?\] -> (?:not )?\[{BARE_LABEL}(?:, {BARE_LABEL})*\]"
 _ARULES = r"(?s)\{(.*?)\}\s*=>\s*\{(.+)\}"
 # The comma of a range that arules made, as in age=[20,30), does not end a label.
@@ -200,7 +200,7 @@ def _parsed(row: Record) -> Record:
     if not row["has_negation"]:
         raise DataError(f"negated is {row['negated']!r}, and must be true or false.")
     sides = {
-        side: parse_side(row.get(f"{side}_text")) if row[side] is None else row[side]
+        side: parse_side(side, row.get(f"{side}_text")) if row[side] is None else row[side]
         for side in ("antecedent", "consequent")
     }
     if not sides["consequent"]:

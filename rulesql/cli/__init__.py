@@ -1,0 +1,76 @@
+"""The `rulesql` command: a thin layer over the Python API. This file turns each ending into a status."""
+
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+import typer
+
+from rulesql.cli.app import build_app
+from rulesql.cli.messages import say
+from rulesql.errors import RuleSQLError
+
+_CLEANUP_SECONDS = 5
+
+
+def main() -> NoReturn:
+    stop = _Stop()
+    try:
+        status = run(sys.argv[1:])
+    except Exception:
+        if stop.status:  # a library turned the interruption into an error of its own
+            sys.exit(stop.status)
+        import traceback
+
+        say(traceback.format_exc(), "This is a fault in rulesql. Please report it, with the lines above.")
+        status = 1
+    finally:
+        # What could not be written is dropped, or Python would complain about it on the way out.
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(stop.status or status)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line, and give its exit status."""
+    try:
+        return int(build_app()(arguments or ["--help"], prog_name="rulesql", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "rulesql"
+        say(f"Error: {error.format_message()}", f"For usage and examples, run: {command} --help")
+        return 2
+    except RuleSQLError as error:
+        say(f"Error: {error}")
+        return 2
+    except OSError as error:
+        say(f"Error: {error.filename or 'input or output'}: {error.strerror or error}.")
+        return 1
+    except MemoryError:
+        say("Error: out of memory. Raise the minimum support, or give --top or --memory-limit.")
+        return 1
+
+
+class _Stop:
+    """Makes Ctrl-C, `kill` and a closed terminal unwind the stack, which stops the query and cleans up."""
+
+    def __init__(self) -> None:
+        self.status = 0
+        self._deadline = 0.0
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            with suppress(AttributeError):  # Windows has no SIGHUP
+                if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # as under nohup
+                    signal.signal(getattr(signal, name), self._handle)
+
+    def _handle(self, number: int, frame: object) -> None:
+        # A second key press must not cut the clean-up short, unless that hangs.
+        if time.monotonic() > self._deadline:
+            self.status = 128 + number
+            self._deadline = time.monotonic() + _CLEANUP_SECONDS
+            raise KeyboardInterrupt

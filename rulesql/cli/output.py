@@ -1,0 +1,93 @@
+"""Where a command's answer goes: a file, a pipe or a terminal."""
+
+import io
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from rulesql.cli.messages import Progress, say
+from rulesql.errors import OptionError
+from rulesql.printable import printable
+from rulesql.results import Report, Result
+from rulesql.results.files import check_destination, write_whole
+from rulesql.results.formats import FORMATS, format_for
+from rulesql.results.terminal import barren_lines, counted, lines
+
+_TERMINAL_ROWS = 30
+_FAILED_ROWS = 10
+
+
+class Output:
+    def __init__(
+        self, *, path: Path | None, format: str | None, contributions: Path | None, quiet: bool, uncut: bool
+    ) -> None:
+        self.path = None if path is None or str(path) == "-" else path.expanduser()
+        self.format = format
+        self.contributions = contributions and contributions.expanduser()
+        self.quiet = quiet
+        self._limit = None if uncut else _TERMINAL_ROWS
+        self._on_terminal = self.path is None and sys.stdout.isatty()
+        self._said: set[str] = set()
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        """Refuse now what could not be written later."""
+        inputs = list(inputs)
+        for path in filter(None, (self.path, self.contributions)):
+            check_destination(path, inputs)
+        if self.path and self.contributions and self.path.resolve() == self.contributions.resolve():
+            raise OptionError("-o and --contributions name the same file. Give each its own.")
+
+    def check_format(self) -> None:
+        if format_for(self.format, self.path) is FORMATS["parquet"] and self._on_terminal:
+            raise OptionError("Parquet is not text. Write it to a file: -o rules.parquet")
+        if self.contributions:
+            format_for(None, self.contributions)
+
+    def notify(self, *messages: str) -> None:
+        """Say each message once."""
+        say(*(message for message in messages if message and message not in self._said))
+        self._said.update(messages)
+
+    def sql(self, text: str) -> None:
+        if self.format or self.contributions:
+            raise OptionError("--print-sql gives only SQL. Leave out --format and --contributions.")
+        if self.path:
+            write_whole(self.path, lambda file: file.write(f"{text}\n".encode()))
+        else:
+            self._print(lambda file: file.write(f"{text}\n".encode()))
+
+    def result(self, result: Result) -> None:
+        report, format = result.report, format_for(self.format, self.path)
+        self.notify("" if self.quiet else report.thresholds, *report.notices)
+        if self.path:
+            self._save(result, self.path, self.format)
+        elif self._on_terminal and format is FORMATS["table"]:
+            advice = "For all of them, add -o FILE or pipe to less; --top N picks how many."
+            shown = ["", *lines(result.to_arrow(), report, self._limit, advice), ""]
+            self._print(lambda file: file.write("\n".join(shown).encode()))
+        else:
+            self._print(lambda file: format.write(result, file))
+        if self.path or format is not FORMATS["table"]:
+            say(*barren_lines(report, _FAILED_ROWS))
+        if self.contributions:
+            shares = Result(report.tables["contributions"], Report("contributions", report.transactions))
+            self._save(shares, self.contributions, None)
+
+    def _save(self, result: Result, path: Path, format: str | None) -> None:
+        with Progress(f"writing {path}", quiet=self.quiet):
+            result.write(path, format)
+        if not self.quiet:
+            say(f"Wrote {counted(len(result), result.report)} to {path}.")
+
+    def _print(self, write: Callable[[BinaryIO], object]) -> None:
+        # A reader that has seen enough, such as `head`, is not an error.
+        with suppress(BrokenPipeError):
+            if self._on_terminal:
+                write(held := io.BytesIO())
+                text = "\n".join(map(printable, held.getvalue().decode().split("\n")))
+                sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
+            else:
+                write(sys.stdout.buffer)
+            sys.stdout.flush()

@@ -1,0 +1,125 @@
+"""Runs one command: sorts its options, calls the operation of that name, and hands the result on."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import rulesql
+from rulesql.cli.commands import COMMANDS
+from rulesql.cli.messages import Progress, say
+from rulesql.cli.output import Output
+from rulesql.cli.parameters import SCHEMAS
+from rulesql.errors import OptionError, RuleSQLError
+from rulesql.options import ReadOptions
+from rulesql.results import Result
+from rulesql.schema import Schema, parse, print_rule, read_schemas
+
+Values = dict[str, Any]
+
+_TABLE_OPTIONS = (
+    "query",
+    "where",
+    "layout",
+    "transaction",
+    "item",
+    "columns",
+    "taxonomy",
+    "taxonomy_columns",
+)
+
+
+def run_command(name: str, values: Values) -> None:
+    """`values` holds the options that were given. Those not taken out here are the operation's."""
+    data = values.pop("data", None)
+    reading = {key: values.pop(key) for key in list(values) if key in ReadOptions.__annotations__}
+    if name == "explore":
+        from rulesql.explorer import serve
+
+        serve(data, reading, port=values.get("port"), browser=not values.get("no_browser"))
+        return
+    named = [
+        "/dev/stdin" if data == "-" else data,
+        reading.get("taxonomy"),
+        *map(values.get, ("rules", "schemas")),
+    ]
+    output = Output(
+        path=values.pop("output", None),
+        format=values.pop("format", None),
+        contributions=values.pop("contributions", None),
+        quiet=values.pop("quiet", False),
+        uncut="top" in values and (name != "recommend" or "basket" in values),
+    )
+    output.protect(Path(path).expanduser() for path in named if path)
+    schemas = _schemas(name, values) if SCHEMAS[0] in COMMANDS[name].parameters else []
+    if "measures" in values:
+        values["measures"] = ",".join(values["measures"])
+    dialect, script = values.pop("print_sql", None), values.pop("script", False)
+    if data is None and ("basket" not in values or reading or dialect):
+        raise OptionError("Give DATA, or --basket and its items with no options for reading data.")
+    if dialect is not None:
+        query = getattr(_table(data, reading), name)(*schemas, **values)
+        output.sql(";\n\n".join(query.script(dialect)) + ";" if script else query.sql(dialect))
+        return
+    if script:
+        raise OptionError("--script goes with --print-sql. Add, for example: --print-sql postgres")
+    output.check_format()
+    if data is None:
+        output.result(rulesql.recommend(**values))
+        return
+    result = _answer(name, data, reading, schemas, values, output)
+    output.result(result)
+    if name == "inspect" and len(result) and not output.quiet:
+        say("", "Try next:", *_next_commands(data, reading, result[0].item))
+
+
+def _answer(
+    name: str, data: str, reading: Any, schemas: list[Schema], values: Values, output: Output
+) -> Result:
+    with Progress("reading the data", quiet=output.quiet):
+        dataset = rulesql.open(data, **reading)
+    with dataset:
+        output.protect(dataset.inputs)
+        with Progress("reading the data", quiet=output.quiet) as progress:
+            dataset.progress = progress.update
+            summary = [] if output.quiet else [dataset.summary()]
+        output.notify(*summary, *dataset.notices)
+        with Progress("counting", quiet=output.quiet) as progress:
+            dataset.progress = progress.update
+            result: Result = getattr(dataset, name)(*schemas, **values)
+    return result
+
+
+def _schemas(name: str, values: Values) -> list[Schema]:
+    """Parsed before the data is opened, so that a typing mistake costs no wait."""
+    schemas = [parse(text) for text in values.pop("written", ())]
+    if file := values.pop("schemas", None):
+        from rulesql.sources import read_text
+
+        text = read_text(file)
+        try:
+            schemas += read_schemas(text)
+        except RuleSQLError as error:
+            raise type(error)(f"In {file}. {error}") from None
+    if not schemas:
+        found = f"{file} holds no schema." if file else f"{name} needs a schema, or --schemas FILE."
+        raise OptionError(f"{found} For example: rulesql {name} DATA '[tea] -> [jam]'")
+    return schemas
+
+
+def _table(name: str, reading: Values) -> "rulesql.Table":
+    if unused := [key for key in reading if key not in _TABLE_OPTIONS]:
+        raise OptionError(f"--print-sql opens no data, so {_flag(unused[0])} has no effect. Leave it out.")
+    return rulesql.Table(None if "query" in reading else name, **reading)
+
+
+def _flag(keyword: str) -> str:
+    return f"--{keyword.replace('_', '-')}"
+
+
+def _next_commands(data: str, reading: Values, top_item: str) -> list[str]:
+    options: list[str] = []
+    for key, given in reading.items():
+        for value in given if isinstance(given, list) else [given]:
+            options += [_flag(key)] if value is True else [_flag(key), str(value)]
+    commands = (["mine", data], ["specialize", data, print_rule([], [top_item])])
+    return [f"  {shlex.join(['rulesql', *command, *options])}" for command in commands]

@@ -1,0 +1,10 @@
+"""Users' text as a terminal shows it and does not obey it."""
+
+import re
+
+# Control characters, line separators, marks that reorder the text around them, and undecodable bytes.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
