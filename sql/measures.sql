@@ -1,10 +1,10 @@
--- Every measure of a rule X -> Y, from its four counts.
+-- Every measure of a rule X -> Y, from its four counts. fisher_p.sql holds one more.
 -- Takes: $counts (n11, n10, n01, n00).
 -- Gives: the measures, as doubles. 0/0 is null, a positive number over 0 is infinity, and nothing is NaN.
 --
 -- Each entry is `formula AS name`, and starts a line with two spaces. In a formula, `$name` stands for the
--- formula of that name. Only the entries that a request needs are compiled. Names with a leading
--- underscore are shorthands; the others are the measures.
+-- formula of that name, and `_name(x, y)` for the same with x and y as its `$1` and `$2`. Names with a leading
+-- underscore are shorthands; the others are the measures. Only the entries that a request needs are compiled.
 SELECT
   CAST(n11 AS DOUBLE) AS _a,
   CAST(n10 AS DOUBLE) AS _b,
@@ -18,13 +18,19 @@ SELECT
   -- ad - bc. Near independence the products cancel, so they are taken exactly.
   CAST(exact(n11) * exact(n00) - exact(n10) * exact(n01) AS DOUBLE) AS _cross,
   CAST('Infinity' AS DOUBLE) AS _infinity,
-  -- Each cell's part of the information that X and Y share, and their entropies, all times n.
-  CASE WHEN n11 > 0 THEN n11 * LN($_a * $_n / ($_x * $_y)) ELSE 0 END AS _shared_a,
-  CASE WHEN n10 > 0 THEN n10 * LN($_b * $_n / ($_x * $_not_y)) ELSE 0 END AS _shared_b,
-  CASE WHEN n01 > 0 THEN n01 * LN($_c * $_n / ($_not_x * $_y)) ELSE 0 END AS _shared_c,
-  CASE WHEN n00 > 0 THEN n00 * LN($_d * $_n / ($_not_x * $_not_y)) ELSE 0 END AS _shared_d,
-  CASE WHEN $_x * $_not_x > 0 THEN $_x * LN($_n / $_x) + $_not_x * LN($_n / $_not_x) ELSE 0 END AS _entropy_x,
-  CASE WHEN $_y * $_not_y > 0 THEN $_y * LN($_n / $_y) + $_not_y * LN($_n / $_not_y) ELSE 0 END AS _entropy_y,
+  -- The cells if X and Y were independent.
+  ($_x * $_y / NULLIF($_n, 0)) AS _expected_a,
+  ($_x * $_not_y / NULLIF($_n, 0)) AS _expected_b,
+  ($_not_x * $_y / NULLIF($_n, 0)) AS _expected_c,
+  ($_not_x * $_not_y / NULLIF($_n, 0)) AS _expected_d,
+  -- seen ln(seen / expected) - (seen - expected). The second part sums to 0 over a row of the table,
+  -- and takes the rounding of the quotient with it.
+  CASE WHEN $1 > 0 THEN $2 * ($1 / $2 * LN($1 / $2) - ($1 / $2 - 1)) ELSE $2 END AS _deviance,
+  (_deviance($_a, $_expected_a) + _deviance($_b, $_expected_b)) AS _deviance_x,
+  (_deviance($_c, $_expected_c) + _deviance($_d, $_expected_d)) AS _deviance_not_x,
+  -- n times the smaller of the entropies of X and Y, which is that of the rarest margin.
+  LEAST($_x, $_not_x, $_y, $_not_y) AS _rarest,
+  CASE WHEN $_rarest > 0 THEN $_rarest * (LN($_n / $_rarest) + 1) - _deviance($_n - $_rarest, $_n) END AS _entropy,
 
   $_a / NULLIF($_n, 0) AS support,
   $_x / NULLIF($_n, 0) AS coverage,
@@ -37,7 +43,7 @@ SELECT
   $_a / NULLIF(SQRT($_x * $_y), 0) AS cosine,
   $_cross / NULLIF(SQRT(($_x * $_not_x) * ($_y * $_not_y)), 0) AS phi,
   2 * POWER($_cross, 2) / NULLIF($_n * $_n * ($_x * $_not_x), 0) AS gini,
-  ($_shared_a + $_shared_b) / NULLIF($_n, 0) AS j_measure,
+  $_deviance_x / NULLIF($_n, 0) AS j_measure,
   $_a / NULLIF($_x + n01, 0) AS jaccard,
   2 * $_cross / NULLIF($_x * $_not_y + $_not_x * $_y, 0) AS kappa,
   SQRT($support) * ($added_value) AS klosgen,
@@ -50,7 +56,7 @@ SELECT
     THEN ($_a + n00) * ($_x * $_not_y + $_not_x * $_y) / NULLIF(($_x * $_y + $_not_x * $_not_y) * ($_b + n01), 0)
     WHEN n11 > 0 AND n00 > 0 THEN $_infinity
   END AS collective_strength,
-  ($_shared_a + $_shared_b + $_shared_c + $_shared_d) / NULLIF(LEAST($_entropy_x, $_entropy_y), 0) AS mutual_information,
+  ($_deviance_x + $_deviance_not_x) / $_entropy AS mutual_information,
   (GREATEST($_a, n10) + GREATEST(n01, n00) + GREATEST(n11, n01) + GREATEST(n10, n00)
     - GREATEST($_x, $_not_x) - GREATEST($_y, $_not_y))
     / NULLIF(LEAST($_x, $_not_x) + LEAST($_y, $_not_y), 0) AS goodman_kruskal_lambda,

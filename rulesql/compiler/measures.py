@@ -6,13 +6,18 @@ from difflib import get_close_matches
 from functools import cache
 
 from rulesql.dialects import Dialect, Sql, joined
-from rulesql.dialects.templates import read_template
+from rulesql.dialects.templates import parse_template, read_template, translate
 from rulesql.errors import OptionError
 from rulesql.options import Names
 
-# The file is cut into its entries as text: parsing them all would slow every start.
+# The files are cut into their entries as text: parsing them all would slow every start.
 _ENTRY = re.compile(r"^  (?!--)(\S.*?) AS ([a-z_]+),$", re.MULTILINE | re.DOTALL)
-_FORMULAS = {name: formula for formula, name in _ENTRY.findall(read_template("measures"))}
+_FORMULAS = {
+    name: formula
+    for file in ("measures", "fisher_p")
+    for formula, name in _ENTRY.findall(read_template(file))
+}
+_ARGUMENTS = {"1": Sql("({0})"), "2": Sql("({1})")}
 
 MEASURES: tuple[str, ...] = tuple(name for name in _FORMULAS if not name.startswith("_"))
 # The 20 that the GARPA paper compares.
@@ -51,5 +56,9 @@ def _known(name: str) -> str:
 
 @cache
 def _formula(dialect: Dialect, name: str) -> Sql:
+    """An entry with its shorthands written out. One that has arguments comes out as a macro."""
     formula = _FORMULAS[name]
-    return dialect.sql(formula, **{gap: _formula(dialect, gap) for gap in re.findall(r"\$(\w+)", formula)})
+    macros = {called: _formula(dialect, called).text for called in re.findall(r"\b(_\w+)\(", formula)}
+    gaps = {gap: _formula(dialect, gap) for gap in re.findall(r"\$([a-z_]+)", formula)}
+    translation = translate(parse_template(formula), dialect.name, {**dialect.macros, **macros})
+    return dialect.bind(translation, **gaps, **_ARGUMENTS)

@@ -19,6 +19,9 @@ MACROS = {
     # Whole numbers of 38 digits, for exact products of counts.
     "exact": "CAST({0} AS HUGEINT)",
     "quotient": "({0} // {1})",
+    # let(name, value, formula) works out a value once. summed(name, last, formula) adds up for 1 to last.
+    "let": "LIST_TRANSFORM([{1}], LAMBDA {0}: {2})[1]",
+    "summed": "LIST_SUM(LIST_TRANSFORM(GENERATE_SERIES(1, {1}), LAMBDA {0}: {2}))",
     # Lists. Positions start at 1.
     "each": "UNNEST({0})",
     "text_list": "CAST([{all}] AS VARCHAR[])",
@@ -28,13 +31,18 @@ MACROS = {
     "holds": "LIST_CONTAINS({0}, {1})",
     "plus": "LIST_CONCAT({0}, {1})",
     "without": "LIST_FILTER({0}, LAMBDA element: element <> {1})",
+    "present": "LIST_FILTER({0}, LAMBDA element: element IS NOT NULL)",
+    "mapped": "LIST_TRANSFORM({0}, LAMBDA element: {1})",
+    "gathered_once": "LIST_DISTINCT(LIST({0}))",  # in no order
     "sorted_labels": "LIST_SORT({0})",
     "gathered": "LIST_SORT(LIST({0}))",
     "listed_text": "ARRAY_TO_STRING({0}, {1})",
     # Text. by_code makes text, or a list of it, compare by code point.
     "by_code": "{0}",
     "has_prefix": "STARTS_WITH({0}, {1})",
+    "split_by": "STRING_SPLIT_REGEX({0}, {1})",
     "fits": "REGEXP_FULL_MATCH({0}, {1})",
+    "fail": "ERROR({0})",  # stops the statement with a message; stands where a number would
     "is_fractional": "(TYPEOF({0}) IN ('FLOAT', 'DOUBLE') OR TYPEOF({0}) LIKE 'DECIMAL%')",
 }
 
