@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rulesql.engines.base import Engine
 from rulesql.engines.duckdb import DuckDBEngine
@@ -12,6 +11,7 @@ from rulesql.errors import OptionError
 from rulesql.layouts import Layout, Taxonomy
 from rulesql.options import ReadOptions
 from rulesql.sources.arranging import arrange
+from rulesql.sources.databases import Connected, connect
 from rulesql.sources.files.text import read_text
 from rulesql.sources.inference import check_layout
 from rulesql.sources.inputs import Input
@@ -39,12 +39,7 @@ def open_source(data: object, options: ReadOptions) -> Source:
     check_layout(options)
     if options.get("taxonomy_columns") and options.get("taxonomy") is None:
         raise OptionError("--taxonomy-columns needs --taxonomy.")
-    try:
-        from rulesql.sources.databases import connect
-
-        database = connect(data, options)
-    except ModuleNotFoundError:
-        database = None
+    database = connect(data, options)
     engine = (
         database.engine
         if database
@@ -52,7 +47,9 @@ def open_source(data: object, options: ReadOptions) -> Source:
     )
     try:
         if database:
-            paths = (Path(data),) if isinstance(data, str | Path) and "://" not in str(data) else ()
+            paths = (
+                (Path(data).expanduser(),) if isinstance(data, str | Path) and "://" not in str(data) else ()
+            )
             found = Input(database.relation, database.name, database.description, paths)
             options = {**options, "where": None}
         else:
@@ -73,7 +70,7 @@ def _read(engine: DuckDBEngine, data: object, options: ReadOptions) -> Input:
     return found
 
 
-def _source(engine: Engine, found: Input, database: Any, options: ReadOptions) -> Source:
+def _source(engine: Engine, found: Input, database: Connected | None, options: ReadOptions) -> Source:
     notices, paths = list(found.notices), found.paths
     layout, phrase = arrange(engine, found, options, notices)
     taxonomy, given = None, options.get("taxonomy")
@@ -82,6 +79,7 @@ def _source(engine: Engine, found: Input, database: Any, options: ReadOptions) -
     elif given is not None:
         taxonomy, taxonomy_paths = read_taxonomy(engine, layout, options, notices)
         paths += taxonomy_paths
+    # Delimited lists are split into a scratch table, even where the file is read in place.
     direct = found.direct and found.relation.sql in layout.relation.sql
     return Source(
         engine,

@@ -33,7 +33,7 @@ def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[st
         key = " + ".join(column.name for column in keys)
         return Long(relation, keys, items[0]), f"long (transaction: {key}; item: {names})"
     if reading.layout == "cells":
-        layout = by_cells(engine, relation, items, options, notices)
+        layout = replace(by_cells(engine, relation, items, options, notices), transaction=keys)
         count = len(layout.columns)
         return (
             layout,
@@ -41,13 +41,13 @@ def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[st
         )
     phrase = f"a list in column {names}" if reading.layout == "list" else "one basket a row"
     if items[0].kind == "list" and not found.typed_by_hand:
-        return Listed(relation, items[0]), phrase
+        return Listed(relation, items[0], keys), phrase
     if not engine.in_process:
         if len(items) > 1:
             raise DataError(
                 "Baskets spread over several columns are read locally. Add --copy, or use --layout wide."
             )
-        return split_in_place(engine, relation, items[0]), phrase
+        return replace(split_in_place(engine, relation, items[0]), transaction=keys), phrase
     long = one_row_an_item(engine, relation, keys, items, found.separator if found.baskets else None)
     if found.typed_by_hand:
         rows = clean(engine, long.relation, options, notices, keys=long.transaction, labels=[long.item])

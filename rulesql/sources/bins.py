@@ -10,7 +10,7 @@ from rulesql.engines.base import Engine
 from rulesql.errors import OptionError
 from rulesql.layouts import Bins, Column, Relation
 from rulesql.options import ReadOptions
-from rulesql.sources.inputs import aliased
+from rulesql.sources.inputs import unpivoted
 
 MANY_VALUES = 12  # a rating from 0 to 10, or a month, is not binned
 _DEFAULT_BINS = 4
@@ -43,9 +43,7 @@ def spreads(engine: Engine, relation: Relation, columns: Sequence[Column], bins:
         return {}
     dialect, named = engine.dialect, {column.name: column for column in columns}
     cells = {name: dialect.sql("CAST($cell AS DOUBLE)", cell=dialect.identifier(name)) for name in named}
-    select = dialect.template(
-        "reading/quantiles", cells=dialect.unpivot(aliased(relation), "1", cells), bins=bins
-    )
+    select = dialect.template("reading/quantiles", cells=unpivoted(engine, relation, cells), bins=bins)
     found = {}
     for name, parts in groupby(engine.rows(select.text), key=lambda row: row[0]):
         _, lows, highs, values, rows = zip(*parts, strict=True)

@@ -34,9 +34,20 @@ def whole(dialect: Dialect, text: Sql) -> Sql:
     return dialect.sql("REGEXP_REPLACE($text, $zeros, '\\1')", text=text, zeros=_ZERO_FRACTION)
 
 
+def narrow(dialect: Dialect, text: Sql) -> Sql:
+    """Full-width letters and digits, and no-break spaces, as plain ones."""
+    return dialect.sql(
+        "CASE WHEN REGEXP_MATCHES($text, $any) THEN TRANSLATE($text, $wide, $plain) ELSE $text END",
+        text=text,
+        any=r"[\x{A0}\x{202F}\x{3000}\x{FF01}-\x{FF5E}]",
+        wide="\u00a0\u202f\u3000" + "".join(map(chr, range(0xFF01, 0xFF5F))),
+        plain="   " + "".join(map(chr, range(0x21, 0x7F))),
+    )
+
+
 def written(dialect: Dialect, text: Sql) -> Sql:
-    """A value with nothing about it that a reader could not see, or would not count."""
-    return dialect.sql("NFC_NORMALIZE($text)", text=whole(dialect, trimmed(dialect, text)))
+    """A value with nothing about it that a reader would not see, or would not count."""
+    return dialect.sql("NFC_NORMALIZE($text)", text=whole(dialect, trimmed(dialect, narrow(dialect, text))))
 
 
 def missing_tokens(options: ReadOptions) -> list[str]:
@@ -73,7 +84,8 @@ def clean(
             if changes:
                 engine.rows(
                     f"UPDATE {relation.sql} AS cells SET {cell.text} = seen.clean FROM {values} AS seen "
-                    f"WHERE seen.name = {dialect.text(name)} AND seen.changed AND cells.{cell.text} = seen.cell"
+                    f"WHERE seen.name = {dialect.text(name)} AND seen.changed "
+                    f"AND cells.{cell.text} = seen.cell"
                 )
             if kind in _TYPES:
                 outputs[columns[name]] = Sql(f"CAST({cell.text} AS {_TYPES[kind]})")
@@ -99,7 +111,8 @@ def _key(engine: Engine, relation: Relation, key: Column) -> Sql:
     )
     for text in (cell, plain):
         other = dialect.sql(
-            "SELECT 1 FROM $source WHERE CAST(TRY_CAST($text AS BIGINT) AS TEXT) IS DISTINCT FROM $text LIMIT 1",
+            "SELECT 1 FROM $source "
+            "WHERE CAST(TRY_CAST($text AS BIGINT) AS TEXT) IS DISTINCT FROM $text LIMIT 1",
             source=aliased(relation),
             text=text,
         )
@@ -125,6 +138,8 @@ def _values(
         cells=Sql(f"({unpivoted})"),
         trimmed=trimmed(dialect, Sql("cell")),
         written=dialect.sql("NFC_NORMALIZE($text)", text=whole(dialect, Sql("typed"))),
+        narrow=narrow(dialect, Sql("typed")),
+        folded=narrow(dialect, Sql("written")),
         missing=missing_tokens(options),
         labels=[column.name for column in labels],
         case_sensitive=bool(options.get("case_sensitive")),
@@ -146,7 +161,7 @@ def _notices(report: list[tuple[Any, ...]]) -> list[str]:
         (merged, "Merged spellings that differ only in letter case, spaces or Unicode form: {}. "
          "Keep letter case apart with --case-sensitive."),
         (numbers, "Numbers with commas are read like this: {}."),
-        (words, "These columns are mostly numbers, yet read as text: {}. If that means no value, use --missing."),
-        (sorted(set(absent)), "In columns of text these are values: {}. If they mean no value, use --missing."),
+        (words, "Mostly numbers, yet read as text: {}. If that means no value, use --missing."),
+        (sorted(set(absent)), "Read as values of text: {}. If they mean no value, use --missing."),
     ]  # fmt: skip
     return [sentence.format(shown(found)) for found, sentence in sentences if found]

@@ -185,7 +185,7 @@ def _unclear(relation: Relation, keys: tuple[Column, ...], items: tuple[Column, 
     columns = relation.columns
     likely = _key_columns([column for column in columns if column not in items])
     dates = [column for column in columns if names.is_date(column.name)][:1]
-    choices = [keys] if keys else [(key,) for key in likely]
+    choices: list[tuple[Column, ...]] = [keys] if keys else [(key,) for key in likely]
     choices += [(key, date) for key in likely for date in dates if not keys and not names.is_key(key.name)]
     readings = [
         (f"{key} {item}", "one row an item")

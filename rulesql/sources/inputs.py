@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,6 +66,14 @@ def aliased(relation: Relation) -> Sql:
 
 def as_text(engine: Engine, column: Column) -> Sql:
     return engine.dialect.sql("CAST($cell AS TEXT)", cell=engine.dialect.identifier(column.name))
+
+
+def unpivoted(engine: Engine, relation: Relation, cells: Mapping[str, Sql]) -> Sql:
+    """A SELECT with (name, cell) for each cell that is not null, whatever the user's columns are called."""
+    plain = {name: Sql(f"value{index}") for index, name in enumerate(cells)}
+    outputs = ", ".join(f"{cell.text} AS {plain[name].text}" for name, cell in cells.items())
+    rows = Sql(f"(SELECT 1 AS one, {outputs} FROM {aliased(relation).text}) AS renamed")
+    return engine.dialect.unpivot(rows, "one", plain)
 
 
 def sample(engine: Engine, relation: Relation, columns: Sequence[Column]) -> list[tuple[str, ...]]:

@@ -53,4 +53,6 @@ def _read_example(engine: DuckDBEngine, name: str, *, taxonomy: bool) -> Input:
     if taxonomy and chosen.taxonomy is None:
         raise DataError(f"{_EXAMPLE}{name} has no taxonomy. Try {_EXAMPLE}market.")
     found = read_frame(engine, chosen.taxonomy if taxonomy else chosen.table, {})
-    return replace(found, name=name, format=chosen.description)
+    return replace(
+        found, name=name, format="synthetic example", notices=() if taxonomy else (chosen.description,)
+    )

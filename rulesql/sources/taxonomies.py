@@ -12,7 +12,7 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, Edges, Layout, Levels, Listed, Long, OneHot, Relation, Taxonomy
 from rulesql.options import ReadOptions
 from rulesql.sources.cleaning import whole, written
-from rulesql.sources.inputs import aliased, as_text, store
+from rulesql.sources.inputs import aliased, as_text, store, unpivoted
 from rulesql.sources.names import find_columns, is_item, shown
 from rulesql.sources.tables import read_input, trimmed_table
 
@@ -100,7 +100,7 @@ def _labels(engine: Engine, layout: Layout) -> Sql:
         answers = dialect.sql(
             "SELECT name || '=' || cell AS label, holds($numbers, name) AS fractional "
             "FROM ($cells) AS cells GROUP BY name, cell",
-            cells=dialect.unpivot(source, "1", cells),
+            cells=unpivoted(engine, layout.relation, cells),
             numbers=[column.name for column in layout.columns if column.kind == "number"],
         )
         selects.append(answers)

@@ -15,7 +15,7 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, OneHot, Relation, Wide
 from rulesql.options import ReadOptions
 from rulesql.sources.bins import MANY_VALUES, Spread, bin_count, spreads
-from rulesql.sources.inputs import aliased, as_text, derived, sample
+from rulesql.sources.inputs import aliased, as_text, derived, sample, unpivoted
 from rulesql.sources.names import is_id, shown
 
 _FEW_ROWS = 20  # below this, values that never repeat are no sign of an id
@@ -105,12 +105,10 @@ def _free_text(engine: Engine, relation: Relation, columns: Sequence[Column]) ->
     if not varied:
         return []
     cells = {name: as_text(engine, column) for name, column in varied.items()}
-    unpivoted = engine.dialect.unpivot(aliased(relation), "1", cells)
+    select = engine.dialect.template("reading/variety", cells=unpivoted(engine, relation, cells))
     return [
         varied[name]
-        for name, values, rows in engine.rows(
-            engine.dialect.template("reading/variety", cells=unpivoted).text
-        )
+        for name, values, rows in engine.rows(select.text)
         if values > max(_FEW_ROWS, rows / 2) or (is_id(name) and values == rows > 1)
     ]
 
@@ -155,7 +153,7 @@ def _one_hot(engine: Engine, relation: Relation, columns: Sequence[Column]) -> O
     if words:
         strays = dialect.sql(
             "SELECT name, cell FROM ($cells) AS cells WHERE NOT holds($known, cell) LIMIT 1",
-            cells=dialect.unpivot(aliased(relation), "1", words),
+            cells=unpivoted(engine, relation, words),
             known=_YES + _NO,
         )
         for name, cell in engine.rows(strays.text):

@@ -1,5 +1,5 @@
 -- What each distinct cell of a text file means.
--- Takes: $cells (name, cell); $trimmed and $written, a cell's forms; $missing, tokens in lower case;
+-- Takes: $cells (name, cell); $trimmed, $written, $narrow and $folded, a cell's forms; $missing, in lower case;
 --   $labels, columns that stay text; $case_sensitive; $decimal_comma, which settles 1,234;
 --   and patterns for $no_number, and for numbers written $with_point or $with_comma.
 -- Gives: one row a column and cell, with the column's kind and the clean text, which casts to that kind.
@@ -15,8 +15,9 @@ WITH counted AS (
     n,
     CASE WHEN NOT holds($missing, LOWER(bare)) THEN bare END AS typed,
     $written AS written,
+    CASE WHEN $case_sensitive THEN $folded ELSE LOWER($folded) END AS folded,
     holds($labels, name) AS is_label,
-    CASE WHEN NOT is_label AND NOT REGEXP_FULL_MATCH(typed, $no_number) THEN typed END AS present,
+    CASE WHEN NOT is_label AND NOT REGEXP_FULL_MATCH(typed, $no_number) THEN $narrow END AS present,
     REGEXP_FULL_MATCH(present, $with_point) AS has_point
   FROM counted
 ), forms AS (
@@ -56,13 +57,13 @@ SELECT
   is_label,
   CASE
     WHEN form IN ('text', 'boolean') THEN form
-    WHEN BOOL_AND(TRY_CAST(meant AS BIGINT) = TRY_CAST(meant AS DOUBLE) OR meant IS NULL) OVER (PARTITION BY name)
-      AND BOOL_AND(meant IS NULL OR TRY_CAST(meant AS BIGINT) IS NOT NULL) OVER (PARTITION BY name) THEN 'integer'
+    WHEN BOOL_AND(TRY_CAST(meant AS BIGINT) IS NOT DISTINCT FROM TRY_CAST(meant AS DOUBLE)) OVER (PARTITION BY name)
+      THEN 'integer'
     ELSE 'number'
   END AS kind,
   CASE
-    WHEN form <> 'text' OR $case_sensitive THEN meant
-    ELSE FIRST_VALUE(written) OVER (PARTITION BY name, LOWER(written) ORDER BY uses DESC, written)
+    WHEN form <> 'text' THEN meant
+    ELSE FIRST_VALUE(written) OVER (PARTITION BY name, folded ORDER BY uses DESC, written)
   END AS clean,
   clean IS DISTINCT FROM cell AS changed
 FROM read

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import glob
+import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from rulesql.sources.inputs import Input, store
 _HEAD = 1 << 17
 _FORMATS = {",": "CSV", "\t": "TSV", " ": "text", ";": "CSV (semicolons)"}
 _MAX_REJECTS = 100_000
-_NOT_BLANK = r'[^\s\p{Z},;|"]'
+_NOT_BLANK = r'[^\s\p{Z},;|"`]'
 _TOTALS = r"(?i)\s*(grand )?(totals?|sum):?\s*"
 
 
@@ -41,6 +43,10 @@ def read_delimited(
     if shape.header is not None:
         _drop_totals(engine, relation, title, notices)
         relation = _without_spare_columns(engine, relation, shape.header)
+    elif shape.numbered:
+        first_cell = engine.dialect.text(f"^[^{re.escape(shape.separator)}]*.?")
+        engine.execute(f"UPDATE {relation.sql} SET items = regexp_replace(trim(items), {first_cell}, '')")
+        notices.append(f"The first cell of each line of {title} is read as an id, not as an item.")
     format_ = _FORMATS.get(shape.separator, f"CSV (separated by {shape.separator})")
     found = Input(relation, title, format_, notices=tuple(notices), typed_by_hand=True)
     return replace(found, separator=shape.separator, baskets=shape.header is None)
@@ -49,7 +55,7 @@ def read_delimited(
 def _unique(header: list[str], notices: list[str]) -> list[str]:
     names: dict[str, str] = {}
     for number, cell in enumerate(header, 1):
-        name = " ".join(cell.split()) or f"column{number}"
+        name = unicodedata.normalize("NFC", " ".join(cell.split())) or f"column{number}"
         while name.lower() in names or name.lower() == "rowid":  # which would hide DuckDB's own
             name += f"_{number}"
         if cell.lower() in names:
@@ -94,10 +100,11 @@ def _parse(
 
 def _drop_empty_rows(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:
     cells = [engine.dialect.identifier(column.name) for column in relation.columns]
-    # The first test is cheap, and clears nearly every row.
+    # The first test is cheap, and clears nearly every row: 59 is a semicolon and 96 a code fence.
     [(count,)] = engine.rows(
-        f"DELETE FROM {relation.sql} WHERE CASE WHEN {cells[0].text} BETWEEN '0' AND 'zz' AND {cells[0].text} "
-        f"NOT LIKE ';%' THEN false ELSE NOT regexp_matches(concat({commas(cells).text}), '{_NOT_BLANK}') END"
+        f"DELETE FROM {relation.sql} WHERE CASE WHEN {cells[0].text} BETWEEN '0' AND 'zz' "
+        f"AND ascii({cells[0].text}) NOT IN (59, 96) THEN false "
+        f"ELSE NOT regexp_matches(concat({commas(cells).text}), '{_NOT_BLANK}') END"
     )
     if count:
         notices.append(f"Empty rows skipped in {title}: {count:,}.")

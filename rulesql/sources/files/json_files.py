@@ -10,6 +10,8 @@ from rulesql.engines.duckdb import DuckDBEngine
 from rulesql.errors import DataError, EngineError
 from rulesql.sources.inputs import Input, store
 
+_EVERY_FIELD = "sample_size = -1, map_inference_threshold = -1, field_appearance_threshold = 0"
+
 
 def read_json(engine: DuckDBEngine, path: Path, title: str) -> Input:
     text = engine.dialect.text
@@ -23,14 +25,13 @@ def read_json(engine: DuckDBEngine, path: Path, title: str) -> Input:
         # The types found are dropped, as they would rewrite dates and put quotes around mixed values.
         types = {"items": "VARCHAR[]"}
         if records:
-            found = engine.columns(
-                f"read_json({file}, sample_size = -1, map_inference_threshold = -1, field_appearance_threshold = 0)"
-            )
+            found = engine.columns(f"read_json({file}, {_EVERY_FIELD})")
             types = {column.name: "VARCHAR[]" if column.kind == "list" else "VARCHAR" for column in found}
         columns = ", ".join(f"{text(name)}: '{type_}'" for name, type_ in types.items())
         relation = store(engine, Sql(f"FROM read_json({file}, columns = {{{columns}}})"))
     except EngineError as error:
         raise DataError(
-            f"Cannot read {title} as JSON. Check that it is whole, with one object or one list a line.\n{error}"
+            f"Cannot read {title} as JSON. "
+            f"Check that it is whole, with one object or one list a line.\n{error}"
         ) from None
     return Input(relation, title, "JSON", typed_by_hand=True)

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 
 from rulesql.errors import DataError, OptionError
 from rulesql.options import ReadOptions
-from rulesql.sources.names import is_item, is_telling, listed, shown
+from rulesql.sources.names import is_id, is_item, is_telling, listed, shown
 
 _SEPARATORS = "\t;,|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_NUMBER = re.compile(r"[+-]?\d[\d.,]*")
 _TITLE_ROWS = 20
 _MAX_ROWS = 2000
 
@@ -38,6 +39,7 @@ class Shape:
     header: list[str] | None  # None for one basket a line
     skip: int  # the records above the data
     titles: list[Row]
+    numbered: bool = False  # each basket starts with its id
 
 
 def shape_of(head: str, title: str, options: ReadOptions, *, table: bool) -> Shape:
@@ -46,17 +48,18 @@ def shape_of(head: str, title: str, options: ReadOptions, *, table: bool) -> Sha
     rows = _rows(head, separator)
     if not rows:
         raise DataError(f"{title} is empty: it has separators and no values.")
-    named = {
-        name.strip().casefold()
-        for key in ("transaction", "item", "columns")
-        for name in listed(options.get(key))
-    }  # type: ignore[arg-type]
+    given = (options.get("transaction"), options.get("item"), options.get("columns"))
+    typed = [str(name) for names in given for name in listed(names)]
+    named = {part.strip().casefold() for name in typed for part in (name, *name.split(","))}
     at = _header_index(rows, named)
     header, body = rows[at], rows[at + 1 :]
-    with_header = Shape(separator, header.cells, header.start + 1, rows[:at])
+    notes = [] if table else _notes(body)
+    with_header = Shape(separator, header.cells, [header, *notes][-1].start + 1, rows[:at] + notes)
     if table or named or layout in ("wide", "onehot"):
         return with_header
     if len(header.filled) > 1 and any(map(is_telling, header.filled)) and not _recurs(header, body):
+        if layout == "baskets" and any(len(row.cells) != len(header.cells) for row in body):
+            return Shape(separator, None, header.start + 1, rows[: at + 1], is_id(header.cells[0]))
         return with_header
     if layout == "long":
         return (
@@ -121,6 +124,24 @@ def _header_index(rows: list[Row], named: set[str]) -> int:
     return (by_name or pairs or full)[0]
 
 
+def _notes(body: list[Row]) -> list[Row]:
+    """Up to two rows below the header with units or questions, seen by their words in a column of numbers."""
+    for count in (2, 1):
+        notes, rest = body[:count], body[count:]
+        columns = enumerate(zip(*(row.cells for row in rest[:_TITLE_ROWS]), strict=False))
+        numbers = [at for at, cells in columns if all(map(_NUMBER.fullmatch, cells))]
+        words = {cell for row in notes for cell in row.filled}
+        if (
+            len(rest) >= 5
+            and numbers
+            and not any(map(_NUMBER.fullmatch, words))
+            and not any(words.intersection(row.filled) for row in rest)
+            and not any(re.fullmatch(r"\w*\d\S*", cell) for row in notes for cell in row.cells[:1])
+        ):
+            return notes
+    return []
+
+
 def _recurs(row: Row, others: list[Row]) -> bool:
     """Names of columns are seldom values too, while items come again and again."""
     seen = {
@@ -143,6 +164,8 @@ def _are_baskets(header: Row, body: list[Row], above: list[Row]) -> bool:
     )
     if _recurs(header, body) or any(_recurs(row, body) for row in above):
         return ragged > 0 or hold_baskets([row.cells for row in [*above, header, *body]], padded=False)
+    if not ragged and not header.cells[-1] and hold_baskets([row.cells for row in body], padded=True):
+        return True
     if ragged < max(2, len(body) / 5) and ragged < len(body):
         return False
     # Answers repeat within a row, and items do not: such rows are a table's, cut short.
@@ -156,7 +179,8 @@ def hold_baskets(rows: list[list[str]], *, padded: bool) -> bool:
         return False
     if 5 * sum(len(set(cells)) < len(cells) for cells in filled) > len(rows):
         return False
-    short = sum(len(cells) < len(row) for row, cells in zip(rows, filled, strict=True))
+    width = max(map(len, filled))
+    short = sum(len(cells) < width for cells in filled)
     places = Counter(cell for cell, _ in {(cell, at) for cells in filled for at, cell in enumerate(cells)})
     moving = [cell for cell, count in places.items() if count > 1]
     words = not all(cell.isdigit() for cell in moving)
@@ -173,11 +197,21 @@ def _baskets(rows: list[Row], separator: str) -> Shape:
         line = separator.join(row.cells)
         numbered = all(re.fullmatch(r"(item|product|column|v)[ _]?\d+", cell) for cell in row.filled)
         said = (
-            line.startswith(("sep=", "# ")) or numbered or (len(row.filled) == 1 and is_item(row.filled[0]))
+            line.startswith(("sep=", "# ", "```"))
+            or numbered
+            or (len(row.filled) == 1 and is_item(row.filled[0]))
         )
         if _recurs(row, below) or (len(row.filled) > 2 and separator != " " and not said):
             break
         words = len(line.split()) > 1 and not line.replace(separator, "").isdigit()
         if said or (words and below[0].start > row.start + 1 and len(below) > 3):
             count = index + 1
-    return Shape(separator, None, rows[count].start, rows[:count])
+    return Shape(separator, None, rows[count].start, rows[:count], _are_numbered(rows[count:]))
+
+
+def _are_numbered(rows: list[Row]) -> bool:
+    """Whether each line starts with a number of its own, before items that are words."""
+    firsts = {row.cells[0] for row in rows if re.fullmatch(r"[A-Za-z]?\d+", row.cells[0])}
+    return len(firsts) == len(rows) > 2 and any(
+        not re.search(r"\d", cell) for row in rows for cell in row.filled
+    )
