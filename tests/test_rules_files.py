@@ -23,6 +23,8 @@ ARULES = {
     "write, tabs": f"rules\tsupport\tconfidence\tcoverage\tlift\n1\t{RULE}\t0.3\t0.75\t0.4\t1.5\n",
     "write.csv": f'"","rules","support","confidence","coverage","lift"\n"1","{RULE}",0.3,0.75,0.4,1.5\n',
     "write.csv2": f'"";"rules";"support";"confidence";"coverage";"lift"\n"1";"{RULE}";0,3;0,75;0,4;1,5\n',
+    "spaced": f'rules , support , confidence , lift\n"{RULE}" , 0.3 , 0.75 , 1.5\n',
+    "reordered": f'lift,confidence,support,rules\n1.5,0.75,0.3,"{RULE}"\n',
     "DATAFRAME": '"","LHS","RHS","support","confidence","coverage","lift","count"\n'
     '"1","{age=[20,30),whole milk}","{jam}",0.3,0.75,0.4,1.5,3\n',
     "inspect": "    lhs                          rhs   support confidence coverage lift count\n"
@@ -58,6 +60,11 @@ def test_exports_of_arules(tmp_path, form):
     (row,) = read_rules(saved(tmp_path, ARULES[form])).to_pylist()
     assert (row["antecedent"], row["consequent"]) == (["age=[20,30)", "whole milk"], ["jam"])
     assert (row["support"], row["confidence"], row["lift"], row["n11"]) == (0.3, 0.75, 1.5, None)
+
+
+def test_columns_in_any_order_and_a_figure_that_is_not_a_number(tmp_path):
+    (row,) = read_rules(saved(tmp_path, 'lift,consequent,antecedent\nNaN,jam,"tea, oat"\n')).to_pylist()
+    assert (row["antecedent"], row["consequent"], row["lift"]) == (["oat", "tea"], ["jam"], None)
 
 
 def test_the_frame_of_mlxtend_and_its_csv(tmp_path):

@@ -10,8 +10,11 @@ from typing import Self
 
 from rulesql.printable import printable
 
+# Drivers never see a password in an address, but a usage error echoes whatever was typed.
 _SECRETS = re.compile(
-    r"(?i)(?P<user>\b[a-z][\w+]*://[^\s:/@]*:)\S*(?=@)|(?P<key>\b(?:\w*password|token)=)[^\s&;'\"]+"
+    r"""(?P<user>\w:/+[^\s:/@]*:)\S*(?=@)
+      | (?P<key>(?:[?&;]|=[^\s,]+\ )(?:\w*password|token)=)[^\s&;'"]+""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _QUIET_SECONDS = 1.0
 _TICK_SECONDS = 0.1

@@ -51,7 +51,8 @@ def _arules_records(lines: list[tuple[int, str]], names: list[str]) -> list[Reco
         if row := _ARULES_ROW.match(line):
             printed, quoted, rest = row.groups()
             rest = rest.replace('"', "")
-            figures = rest[1:].split(rest[0]) if rest[:1].strip() else rest.split()
+            separator = rest.lstrip(" ")[:1]
+            figures = rest.split(separator)[1:] if separator in (",", ";", "\t") else rest.split()
             printed = printed.replace('""', '"').replace('\\"', '"') if quoted else printed
             records.append(dict(zip(names, figures, strict=False), place=number, printed=printed))
         elif line.strip(' \t,;"'):

@@ -29,8 +29,11 @@ _SYNONYMS = {
     **dict.fromkeys(("consequents", "rhs"), "consequent"),
     **dict.fromkeys(("rules", "rule"), "printed"),
 }
-_NOT_TEXT = (".parquet", ".pq", ".xlsx", ".jsonl", ".ndjson")
-_SIDES_HEADER = re.compile(r'(?im)(^|[,;\t|])[ "]*(antecedents?|lhs)[ "]*[,;\t|].*\b(consequents?|rhs)\b')
+_NOT_TEXT = (".parquet", ".pq", ".xlsx", ".jsonl", ".ndjson", ".gz")
+# Where `rules` comes before the figures, the file is one of arules' and need not be valid CSV.
+_TABLE_HEADER = re.compile(
+    r'(?im)^([^\[{#\n]*[,;\t|])?[ "]*(antecedents?|consequents?|lhs|support\b.*\brules)[ "]*([,;\t|]|$)'
+)
 _JSON_START = re.compile(r'\s*\[\s*(\{\s*"\w+"\s*:|\]\s*\Z)')
 _ARROW = re.compile("->|=>|→")
 _PLAIN = rf"\[(?:{BARE_LABEL}(?:, {BARE_LABEL})*)?\] -> (?:not )?\[{BARE_LABEL}(?:, {BARE_LABEL})*\]"
@@ -59,14 +62,14 @@ def rules_path(rules: object) -> Path | None:
     if isinstance(rules, os.PathLike) or (
         isinstance(rules, str) and (not _ARROW.search(rules) or os.path.exists(rules))  # noqa: PTH110
     ):
-        return Path(rules).expanduser()
+        return Path(os.path.expanduser(rules))  # noqa: PTH111 (Path's raises on ~name.csv)
     return None
 
 
 def _from_file(engine: DuckDBEngine, path: Path) -> pa.Table:
     if path.suffix.lower() in _NOT_TEXT or _is_parquet(path):
         return _from_table(engine, read_table(engine, path, {}), str(path))
-    text = read_text(path)
+    text = read_text(str(path))
     if not text.strip():
         raise DataError(f"{path} is empty. Write rules to it first, as with: rulesql mine DATA -o FILE")
     if _JSON_START.match(text):
@@ -75,7 +78,7 @@ def _from_file(engine: DuckDBEngine, path: Path) -> pa.Table:
         except EngineError as error:
             cause = re.sub(r'.*in file ".*?", ', "", str(error))
             raise DataError(f"{path} is not a whole JSON array of rules: {cause}") from None
-    if _SIDES_HEADER.search(text, 0, 4096):
+    if _TABLE_HEADER.search(text, 0, 4096):
         if not path.is_file():  # a pipe can be read only once
             (engine.folder / "rules.csv").write_text(text, encoding="utf-8", newline="")
         relation = read_table(engine, path if path.is_file() else engine.folder / "rules.csv", {})

@@ -10,6 +10,6 @@ CASE
   WHEN REGEXP_FULL_MATCH($side, '(?s)\{([^''"].*)?\}')
     THEN REGEXP_EXTRACT_ALL($side[2:-2], $between_commas, 1)
   -- joined by hand: a, b
-  WHEN NOT REGEXP_MATCHES($side, '^(frozenset\(|[\[{]|\([''"])')
+  WHEN NOT REGEXP_MATCHES($side, '^[\[{]|[\[{(][''"]|frozenset\(')
     THEN REGEXP_EXTRACT_ALL($side, $between_commas, 1)
 END

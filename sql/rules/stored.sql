@@ -7,8 +7,11 @@ SELECT
   COALESCE(TRY_CAST(COALESCE(parsed.negated, given.negated) AS BOOLEAN), FALSE) AS negated,
   -- A spreadsheet may have grouped the thousands, or written a decimal comma or a percentage.
   TRY_CAST(REGEXP_REPLACE(COLUMNS('^n[01][01]$'), '[^0-9](\d\d\d)', '\1', 'g') AS BIGINT),
-  TRY_CAST(
-    REPLACE(REGEXP_REPLACE(COLUMNS('^(support|confidence|lift)$'), '[\s\pZ]*%$', 'e-2'), ',', '.') AS DOUBLE
+  NULLIF(
+    TRY_CAST(
+      REPLACE(REGEXP_REPLACE(COLUMNS('^(support|confidence|lift)$'), '[\s\pZ]*%$', 'e-2'), ',', '.') AS DOUBLE
+    ),
+    CAST('NaN' AS DOUBLE)
   )
 FROM $rows AS given
 LEFT JOIN $parsed AS parsed ON parsed.place = given.place
