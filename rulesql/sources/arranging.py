@@ -19,7 +19,10 @@ from rulesql.sources.wide import by_cells
 
 def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[str]) -> tuple[Layout, str]:
     """The layout, and a phrase that describes it."""
-    _require_rows(engine, found.relation, f"{found.name} has no rows of data. Check the step that wrote it.")
+    hint = ", or use --layout baskets if its one line is a basket" if found.separator else ""
+    _require_rows(
+        engine, found.relation, f"No rows of data in {found.name}. Check the step that wrote it{hint}."
+    )
     if found.baskets:
         reading = Reading("baskets", (), found.relation.columns)
     else:

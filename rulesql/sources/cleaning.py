@@ -89,6 +89,9 @@ def clean(
                 )
             if kind in _TYPES:
                 outputs[columns[name]] = Sql(f"CAST({cell.text} AS {_TYPES[kind]})")
+        # A column with no value at all must not keep a table of numbers from being one-hot.
+        for name in columns.keys() - {row[0] for row in report} - {column.name for column in labels}:
+            outputs[columns[name]] = Sql("CAST(NULL AS BIGINT)")
         notices += _notices(report)
         engine.drop(values)
     cells = ", ".join(

@@ -40,7 +40,7 @@ def _arrow(data: Any, library: str, options: ReadOptions) -> pa.Table:
     if isinstance(data, Mapping):
         return _from_columns(data)
     if isinstance(data, Iterable) and not isinstance(data, bytes):
-        return _from_rows(list(data))
+        return _from_rows(list(data), options)
     raise DataError(
         f"Cannot read a {type(data).__name__}. Give a path, a database URL or connection, "
         "an Arrow, pandas or Polars frame, or a list of lists of items."
@@ -50,8 +50,10 @@ def _arrow(data: Any, library: str, options: ReadOptions) -> pa.Table:
 def _from_pandas(frame: Any, options: ReadOptions) -> pa.Table:
     import pyarrow as pa
 
-    if set(frame.index.names) & {*listed(options.get("transaction")), *listed(options.get("item"))}:
-        frame = frame.reset_index()
+    index = set(frame.index.names) - {None, *frame.columns}
+    named = {*listed(options.get("transaction")), *listed(options.get("item"))}
+    if index & named or (index and not frame.index.is_unique):
+        frame = frame.reset_index(list(index))
     cells = [column.sparse.to_dense() if hasattr(column, "sparse") else column for _, column in frame.items()]
     return pa.table(list(map(_array, cells)), names=list(map(str, frame.columns)))
 
@@ -65,7 +67,7 @@ def _from_columns(columns: Mapping[Any, Any]) -> pa.Table:
     return pa.table({str(name): _array(cells) for name, cells in columns.items()})
 
 
-def _from_rows(rows: list[Any]) -> pa.Table:
+def _from_rows(rows: list[Any], options: ReadOptions) -> pa.Table:
     if rows and all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
         return _from_columns({name: [row.get(name) for row in rows] for name in names})
@@ -75,7 +77,13 @@ def _from_rows(rows: list[Any]) -> pa.Table:
                 f"Basket {number} is {row!r:.60}, not a list of items. "
                 "Write baskets as [['tea', 'jam'], ['tea']]."
             )
-    return _from_columns({"items": [row if isinstance(row, list | None) else list(row) for row in rows]})
+    baskets = [row if isinstance(row, list) else list(() if row is None else row) for row in rows]
+    if options.get("layout") == "long" and all(len(basket) == 2 for basket in baskets):
+        return _from_columns({"tid": [tid for tid, _ in baskets], "item": [item for _, item in baskets]})
+    table = _from_columns({"items": baskets})
+    if options.get("layout") in ("long", "wide", "onehot") or "bool" in str(table.schema.types[0]):
+        raise DataError("A list of lists is read as baskets of items. Give any other table as a frame.")
+    return table
 
 
 def _is_basket(value: object) -> bool:
@@ -86,7 +94,9 @@ def _array(values: Any) -> pa.Array:
     import pyarrow as pa
 
     try:
-        return pa.array(values, from_pandas=True)
+        array = pa.array(values, from_pandas=True)
+        if "pandas." not in str(array.type):  # intervals and periods read best as pandas prints them
+            return array
     except (pa.ArrowException, TypeError, OverflowError):
         pass
     try:

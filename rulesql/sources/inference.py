@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal, get_args
 
 from rulesql.dialects import commas
@@ -123,14 +124,16 @@ def _by_item(
 def _is_pairs(engine: Engine, relation: Relation) -> bool:
     """Two columns, of which the first is more like an id than like an answer."""
     rows = sample(engine, relation, relation.columns)
-    ids = [row[0] for row in rows]
-    numbered = all(re.fullmatch(r"\D{0,3}\d+", id_) for id_ in ids) and not all(
-        row[1].isdigit() for row in rows
-    )
+    ids, items = zip(*rows, strict=True)
     # Pairs of answers, such as a rating and a sex, come again and again.
-    if relation.columns[1].kind == "boolean" or 2 * len(set(rows)) < len(rows):
+    if relation.columns[1].kind in ("boolean", "number") or 2 * len(set(rows)) < len(rows):
         return False
-    return numbered or len(set(ids)) > _FEW_VALUES or relation.columns[0].name == "column1"
+    many = len(set(ids)) > _FEW_VALUES
+    numbered = all(re.fullmatch(r"\D{0,3}\d+", id_) for id_ in ids) and not all(map(str.isdigit, items))
+    together = len(list(groupby(ids))) == len(set(ids))
+    if many and not together and len(set(items)) <= _FEW_VALUES:
+        raise _unclear(relation, relation.columns[:1], relation.columns[1:])
+    return many or (numbered and together) or relation.columns[0].name == "column1"
 
 
 def _are_lists(cells: list[str], column: Column) -> bool:
@@ -169,7 +172,7 @@ def _by_row(
     likely = keys or _key_columns(rest)
     if any(item.kind == "list" for item in items):
         raise _unclear(relation, keys, items)
-    doubtful = keys or items or (len(rest) <= _NARROW and any(names.is_key(key.name) for key in likely))
+    doubtful = keys or items or len(rest) <= _NARROW
     if likely and doubtful and _repeats(engine, relation, likely):
         raise _unclear(relation, keys, items)
     slots = _without_ids(rest)

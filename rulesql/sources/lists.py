@@ -12,6 +12,7 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, Listed, Long, Relation
 from rulesql.sources.inputs import aliased, as_text, derived, sample, store
 
+_BRACKETED = r"(?s)^[\[{(](.*)[\]})]$"
 _DELIMITERS = "|;\t,"
 
 
@@ -61,9 +62,9 @@ def _split(engine: Engine, relation: Relation, column: Column, delimiter: str | 
             "REPLACE(REGEXP_REPLACE($line, $ends, '', 'g'), '\"\"', '\"')", line=text, ends=r'^"|"?\s*[,;]?$'
         )
         cells, delimiter = [cell.rstrip(",;").strip('"') for cell in cells], None
-    bracketed = all(cell[:1] + cell[-1:] in ("[]", "{}", "()") for cell in cells)
+    bracketed = 2 * sum(bool(re.fullmatch(_BRACKETED, cell)) for cell in cells) > len(cells)
     if bracketed:
-        text = dialect.sql("SUBSTRING($cell, 2, LENGTH($cell) - 2)", cell=text)
+        text = dialect.sql("REGEXP_REPLACE($cell, $brackets, '\\1')", cell=text, brackets=_BRACKETED)
     delimiter = delimiter or delimiter_of(cells)
     quotes = "\"'" if bracketed else '"'
     in_quotes = "|".join(rf"\s*{quote}(?:[^{quote}]|{quote}{quote})*{quote} *" for quote in quotes)

@@ -17,7 +17,8 @@ from rulesql.sources.files.shapes import Shape, shape_of
 from rulesql.sources.inputs import Input, store
 
 _HEAD = 1 << 17
-_FORMATS = {",": "CSV", "\t": "TSV", " ": "text", ";": "CSV (semicolons)"}
+_FORMATS = {",": "CSV", "\t": "TSV", " ": "text (spaces)", ";": "CSV (semicolons)"}
+_TELLING_CELLS = 10
 _MAX_REJECTS = 100_000
 _NOT_BLANK = r'[^\s\p{Z},;|"`]'
 _TOTALS = r"(?i)\s*(grand )?(totals?|sum):?\s*"
@@ -41,6 +42,7 @@ def read_delimited(
         relation = _parse(engine, path, title, shape, _unique(shape.header, notices), settings)
     _drop_empty_rows(engine, relation, title, notices)
     if shape.header is not None:
+        _drop_headers(engine, relation, shape.header, title, notices)
         _drop_totals(engine, relation, title, notices)
         relation = _without_spare_columns(engine, relation, shape.header)
     elif shape.numbered:
@@ -108,6 +110,20 @@ def _drop_empty_rows(engine: DuckDBEngine, relation: Relation, title: str, notic
     )
     if count:
         notices.append(f"Empty rows skipped in {title}: {count:,}.")
+
+
+def _drop_headers(
+    engine: DuckDBEngine, relation: Relation, header: list[str], title: str, notices: list[str]
+) -> None:
+    """Files that were joined end to end each bring their header."""
+    same = [
+        f"{engine.dialect.identifier(column.name).text} = {engine.dialect.text(cell)}"
+        for column, cell in zip(relation.columns, header, strict=True)
+        if cell
+    ][:_TELLING_CELLS]
+    if len(same) > 1 and not all(cell.isdigit() for cell in header if cell):
+        [(count,)] = engine.rows(f"DELETE FROM {relation.sql} WHERE {' AND '.join(same)}")
+        notices += [f"Repeats of the header skipped in {title}: {count:,}."] if count else []
 
 
 def _drop_totals(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:

@@ -19,6 +19,7 @@ from rulesql.sources.names import is_id, is_item, is_telling, listed, shown
 _SEPARATORS = "\t;,|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*")
+_SLOT = re.compile(r"(item|product|column|v)[ _]?\d+")
 _TITLE_ROWS = 20
 _MAX_ROWS = 2000
 
@@ -43,6 +44,8 @@ class Shape:
 
 
 def shape_of(head: str, title: str, options: ReadOptions, *, table: bool) -> Shape:
+    if head.startswith(("@CONVERTED_FROM", "@ITEM=")):
+        raise DataError(f"{title} starts with SPMF's names of items. Remove the lines that start with @.")
     layout = None if table else options.get("layout")
     separator = _separator(head, options.get("separator"))
     rows = _rows(head, separator)
@@ -192,15 +195,10 @@ def hold_baskets(rows: list[list[str]], *, padded: bool) -> bool:
 def _baskets(rows: list[Row], separator: str) -> Shape:
     """A heading is a few lines that never come again, set off by a blank line or by their words."""
     count = 0
-    for index, row in enumerate(rows[: min(5, len(rows) - 1)]):
-        below = rows[index + 1 :]
-        line = separator.join(row.cells)
-        numbered = all(re.fullmatch(r"(item|product|column|v)[ _]?\d+", cell) for cell in row.filled)
-        said = (
-            line.startswith(("sep=", "# ", "```"))
-            or numbered
-            or (len(row.filled) == 1 and is_item(row.filled[0]))
-        )
+    for index, row in enumerate(rows[:-1][:5]):
+        below, line = rows[index + 1 :], separator.join(row.cells)
+        names = all(_SLOT.fullmatch(cell) for cell in row.filled) or is_item(line)
+        said = names or line.startswith(("sep=", "# ", "```"))
         if _recurs(row, below) or (len(row.filled) > 2 and separator != " " and not said):
             break
         words = len(line.split()) > 1 and not line.replace(separator, "").isdigit()
