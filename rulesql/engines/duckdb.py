@@ -69,6 +69,10 @@ class DuckDBEngine(Engine):
     def execute(self, statement: str) -> None:
         self.wait_for(lambda: self.connection.execute(statement))
 
+    def append(self, name: str, table: pa.Table) -> None:
+        """Add rows to what `load` kept."""
+        self.wait_for(lambda: self.connection.from_arrow(table).insert_into(name))
+
     def close(self) -> None:
         with self._owned:
             super().close()

@@ -129,7 +129,7 @@ class PostgresEngine(Engine):
 
     def _columns(self, relation: str) -> tuple[Column, ...]:
         with self._cursor() as cursor:
-            return tuple(column for column, _ in _describe(cursor, f"(SELECT * FROM {relation})"))
+            return tuple(column for column, _ in _describe(cursor, f"(SELECT * FROM {relation} AS given)"))
 
     def _store(self, name: str, select: str) -> None:
         with self._cursor() as cursor:

@@ -1,0 +1,89 @@
+"""What is the same in every database: finding a table by name, and applying `query` and `where`."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from rulesql.errors import DataError, EngineError, OptionError
+from rulesql.layouts import Column, Relation
+from rulesql.sources.names import shown
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Take = Callable[["pa.Table"], object]
+_SCRATCH = re.compile(r"rulesql_[0-9a-f]{8}_")
+
+
+class Database(ABC):
+    product: str
+    dialect: str  # sqlglot's name for it
+
+    @abstractmethod
+    def tables(self) -> Sequence[Sequence[Any]]:
+        """The parts of each table's name; a part that need not be written is None."""
+
+    @abstractmethod
+    def columns(self, relation: str) -> tuple[Column, ...]: ...
+
+    @abstractmethod
+    def stream(self, relation: str, columns: Sequence[Column], take: Take) -> None:
+        """Hand over these columns in batches of one schema; there is always at least one."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def quoted(self, name: str) -> str:
+        return exp.Identifier(this=name, quoted=True).sql(self.dialect)
+
+    def row_id(self, table: str) -> str | None:
+        return None
+
+    def read(
+        self, table: str | None, query: str | None = None, where: str | None = None
+    ) -> tuple[str, Relation]:
+        """The name and the rows of a table, of a query, or else of the only table."""
+        if table and query:
+            raise OptionError("Give a table or a query, not both.")
+        # A new line before each closing bracket ends any comment.
+        name, sql = ("query", f"({_trimmed(query)}\n)") if query else self._find(table)
+        columns = self.columns(sql)
+        names = [column.name for column in columns]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise DataError(f"The query has two columns named {repeated[0]!r}. Rename one with AS.")
+        row_id = None if query or "rowid" in map(str.lower, names) else self.row_id(sql)
+        if where:
+            numbered, alias = ", rowid" if row_id else "", " AS given" if query else ""
+            sql = f"(SELECT *{numbered} FROM {sql}{alias} WHERE {_trimmed(where)}\n)"
+            self.columns(sql)  # a mistake in it shows now
+        return name, Relation(sql, columns, row_id)
+
+    def _find(self, name: str | None) -> tuple[str, str]:
+        paths = [list(filter(None, parts)) for parts in self.tables() if not _SCRATCH.match(parts[-1])]
+        tables = {".".join(path): ".".join(map(self.quoted, path)) for path in paths}
+        close = [table for table in tables if not name or table.casefold() == name.casefold()]
+        if name in tables or len(close) == 1:
+            found = name if name in tables else close[0]
+            return found, tables[found]
+        if name:
+            # Written as in SQL, with quotes or with more parts than it needs.
+            with suppress(SqlglotError, EngineError):
+                sql = exp.to_table(name, dialect=self.dialect).sql(self.dialect)
+                self.columns(sql)
+                return name, sql
+        problem = f"There is no table {name!r} in this" if name else "Say which table to read from this"
+        raise DataError(
+            f"{problem} {self.product} database. Its tables: {shown(sorted(tables)) or 'none'}.\n"
+            "Name one with --table (table= in Python), or give --query."
+        )
+
+
+def _trimmed(sql: str) -> str:
+    return sql.strip().rstrip(";")

@@ -1,0 +1,121 @@
+"""The databases that rulesql counts in: DuckDB, PostgreSQL and Spark."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rulesql.engines.base import Engine
+from rulesql.engines.duckdb import DuckDBEngine
+from rulesql.errors import require
+from rulesql.layouts import Column
+from rulesql.sources.databases_base import Database, Take
+
+_DUCKDB_TABLES = """
+SELECT CASE WHEN table_catalog NOT IN (current_database(), 'temp') THEN table_catalog END,
+  CASE WHEN table_schema <> current_schema() THEN table_schema END, table_name
+FROM information_schema.tables
+"""
+_POSTGRES_TABLES = """
+SELECT CASE WHEN NOT pg_table_is_visible(pg_class.oid) THEN nspname END, relname
+FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition
+  AND nspname NOT IN ('pg_catalog', 'information_schema') AND NOT pg_is_other_temp_schema(relnamespace)
+"""
+
+
+class Counting(Database):
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.dialect = engine.dialect.name
+
+    def quoted(self, name: str) -> str:
+        return self.engine.dialect.identifier(name).text
+
+    def columns(self, relation: str) -> tuple[Column, ...]:
+        return self.engine.columns(relation)
+
+    def stream(self, relation: str, columns: Sequence[Column], take: Take) -> None:
+        names = ", ".join(self.quoted(column.name) for column in columns)
+        take(self.engine.arrow(f"SELECT {names} FROM {relation} AS given"))
+
+    def close(self) -> None:
+        self.engine.close()
+
+
+class DuckDB(Counting):
+    product = "DuckDB"
+
+    @classmethod
+    def of_file(cls, path: Path, engine: DuckDBEngine) -> DuckDB:
+        try:
+            # Under the file's own name, which its views may use.
+            engine.execute(f"ATTACH {engine.dialect.text(str(path.absolute()))} (READ_ONLY)")
+            [(name,)] = engine.rows("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
+            engine.execute(f"USE {engine.dialect.identifier(name).text}")
+        except BaseException:
+            engine.close()
+            raise
+        return cls(engine)
+
+    def tables(self) -> Sequence[Sequence[Any]]:
+        return self.engine.rows(_DUCKDB_TABLES)
+
+    def row_id(self, table: str) -> str | None:
+        """Tables have a rowid. Views do not, and trying one could abort the user's transaction."""
+        stored = self.engine.rows(
+            "SELECT table_name FROM duckdb_tables() JOIN duckdb_databases() USING (database_name) "
+            "WHERE type = 'duckdb' EXCEPT SELECT view_name FROM duckdb_views()"
+        )
+        return "rowid" if any(f".{table}".endswith(f".{self.quoted(name)}") for (name,) in stored) else None
+
+
+class Postgres(Counting):
+    product = "PostgreSQL"
+
+    def __init__(self, connection: Any, **secrets: str) -> None:
+        require("psycopg", "postgres")
+        from rulesql.engines.postgres import PostgresEngine
+
+        self._postgres = PostgresEngine(connection, **secrets)
+        super().__init__(self._postgres)
+
+    def tables(self) -> Sequence[Sequence[Any]]:
+        return self.engine.rows(_POSTGRES_TABLES)
+
+    def stream(self, relation: str, columns: Sequence[Column], take: Take) -> None:
+        cells = (f"{self._exact(relation, column)} AS {self.quoted(column.name)}" for column in columns)
+        self._postgres.stream(f"SELECT {', '.join(cells)} FROM {relation} AS given", take)
+
+    def _exact(self, relation: str, column: Column) -> str:
+        """A NUMERIC as a decimal where it fits one: as a double, two long keys could become one."""
+        name = self.quoted(column.name)
+        if column.type != "numeric":
+            return name
+        [(scale, largest)] = self.engine.rows(
+            f"SELECT COALESCE(MAX(SCALE({name})), 0), COALESCE(MAX(ABS(NULLIF({name}, 'NaN'))), 0) "
+            f"FROM {relation} AS given"
+        )
+        fits = largest < 10 ** (38 - scale) and scale <= 38
+        return f"CAST(NULLIF({name}, 'NaN') AS NUMERIC(38, {scale}))" if fits else f"CAST({name} AS FLOAT8)"
+
+
+class Spark(Counting):
+    product = "Spark"
+
+    def __init__(self, session: Any, frame: Any = None, **secrets: str) -> None:
+        require("pyspark.sql.connect.session" if isinstance(session, str) else "pyspark", "spark")
+        from rulesql.engines.spark import SparkEngine
+
+        engine = SparkEngine(session, **secrets)
+        super().__init__(engine)
+        self._frame = None if frame is None else engine.scratch_name("frame")
+        if self._frame:
+            engine.view(self._frame, frame)
+
+    def tables(self) -> Sequence[Sequence[Any]]:
+        return [(name,) for _, name, _ in self.engine.rows("SHOW TABLES")]
+
+    def _find(self, name: str | None) -> tuple[str, str]:
+        return ("frame", self._frame) if self._frame and not name else super()._find(name)
