@@ -50,6 +50,7 @@ class Wide:
 
     relation: Relation
     columns: tuple[Column, ...]
+    transaction: tuple[Column, ...] = ()  # names the rows in recommendations
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class OneHot:
 
     relation: Relation
     columns: tuple[Column, ...]
+    transaction: tuple[Column, ...] = ()  # names the rows in recommendations
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Listed:
 
     relation: Relation
     item: Column
+    transaction: tuple[Column, ...] = ()  # names the rows in recommendations
 
 
 Layout = Long | Wide | OneHot | Listed

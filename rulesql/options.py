@@ -51,3 +51,11 @@ class SupportOptions(TypedDict, total=False):
 
 class SearchOptions(SupportOptions, OutputOptions, total=False):
     min_confidence: Share | None
+
+
+class ItemsetOptions(SupportOptions, total=False):
+    top: int | None
+
+
+class QualityOptions(SupportOptions, total=False):
+    min_confidence: Share | None

@@ -8,9 +8,11 @@ from typing import ClassVar
 
 from sqlglot import exp
 from sqlglot.dialects import Dialect as SqlglotDialect
+from sqlglot.errors import SqlglotError
 
 from rulesql.dialects.sql import Sql, Step, commas, joined
 from rulesql.dialects.templates import parse_template, read_template, translate
+from rulesql.errors import OptionError
 
 Value = Sql | str | int | float | bool | Sequence[str] | None
 
@@ -65,6 +67,20 @@ class Dialect(ABC):
 
     def identifier(self, name: str) -> Sql:
         return Sql(self._generator.sql(exp.Identifier(this=name, quoted=True)))
+
+    def source(self, name: str | None, query: str | None = None, where: str | None = None) -> str:
+        """A table's name or a query, narrowed by a condition, as text that can follow FROM.
+
+        All three are the user's own SQL in this dialect. A line break ends any comment in them.
+        """
+        if query is not None:
+            rows = f"(\n{query.strip().rstrip(';')}\n)"
+        else:
+            try:
+                rows = self._generator.generate(exp.to_table(name or "", dialect=self.name))
+            except SqlglotError:
+                raise OptionError(f"{name!r} is no table name in {self.name}. Quote it as that SQL does.") from None
+        return f"(SELECT * FROM {rows} AS unfiltered WHERE (\n{where}\n))" if where else rows
 
     def values(self, columns: Mapping[str, str], rows: Iterable[Sequence[Value]]) -> Sql:
         """A SELECT of the given rows. `columns` maps each name to its type, as DuckDB spells it."""

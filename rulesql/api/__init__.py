@@ -1,0 +1,1 @@
+"""The Python interface. `rulesql` exports its public names."""

@@ -1,0 +1,197 @@
+"""An open data set: runs each operation's Plan on its engine, and keeps what later calls can reuse."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Self, TypeVar, Unpack
+
+from rulesql.api.given import given_rules
+from rulesql.api.operations import Compile, Operations
+from rulesql.api.table import Offline
+from rulesql.compiler import recommend as recommending
+from rulesql.compiler.answer import Answer
+from rulesql.compiler.plan import Plan
+from rulesql.compiler.requests import Request, check_keywords, listed
+from rulesql.compiler.transactions import Vocabulary, transactions_of
+from rulesql.dialects import Dialect
+from rulesql.engines.base import Progress
+from rulesql.engines.duckdb import DuckDBEngine
+from rulesql.engines.runner import Runner
+from rulesql.errors import DataError, RuleSQLError
+from rulesql.layouts import Layout, Relation, Taxonomy, Wide
+from rulesql.options import Names, OutputOptions, ReadOptions
+from rulesql.results import Report, Result, Rules
+from rulesql.sources import Source, open_source
+
+R = TypeVar("R", bound=Result)
+_MOST_CELLS_SUMMARIZED = 20_000_000
+
+
+class Dataset(Operations[Rules, Result]):
+    """Made by `rulesql.open`. Calls from several threads take turns."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._engine = source.engine
+        self._runner = Runner(source.engine)
+        self._turn = threading.RLock()
+        self._closed = False
+        self._data = transactions_of(Plan(source.engine.dialect, self._runner), source.layout, source.taxonomy)
+        self._taxonomy_notices: tuple[str, ...] = ()
+        if self._data.ancestry:
+            notice = self._data.ancestry.check(self._data.without_concepts.items)
+            self._taxonomy_notices = (notice,) if notice else ()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Remove every scratch table and file. A connection of the user's stays open."""
+        self.cancel()
+        with self._turn:
+            if not self._closed:
+                self._closed = True
+                self._engine.close()
+
+    def cancel(self) -> None:
+        """From another thread: stop the running call, which raises `Cancelled`."""
+        self._engine.cancelled = True
+
+    @property
+    def progress(self) -> Progress | None:
+        """Called during long work with what is running, and how far it is (0 to 1) if that is known."""
+        return self._engine.progress
+
+    @progress.setter
+    def progress(self, callback: Progress | None) -> None:
+        self._engine.progress = callback
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self._source.inputs
+
+    @property
+    def has_taxonomy(self) -> bool:
+        return self._data.ancestry is not None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of a wide table that give items."""
+        layout = self._source.layout
+        return tuple(column.name for column in layout.columns) if isinstance(layout, Wide) else ()
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the reading changed or left out."""
+        with self._plan():
+            _, keyless = self._data.census or (0, 0)
+        dropped = (f"Rows with no transaction key, which were dropped: {keyless:,}.",) if keyless else ()
+        return (*self._source.notices, *dropped, *self._taxonomy_notices)
+
+    def summary(self) -> str:
+        """How the data was read, N and the number of items."""
+        with self._plan() as plan:
+            n = self._data.count or 0
+            line = f"{self._source.description}; {n:,} transaction{'s' * (n != 1)}"
+            # Listing the values of a large wide table would take longer than most questions do.
+            if n * len(self.columns) > _MOST_CELLS_SUMMARIZED:
+                return line
+            items = plan.fact("SELECT COUNT(*) FROM $items", items=self._data.without_concepts.items)
+        return f"{line}, {items:,} item{'s' * (items != 1)}"
+
+    def labels(self) -> list[str]:
+        """The items and concepts, commonest first."""
+        with self._plan() as plan:
+            return Vocabulary(plan, self._data).labels()
+
+    def offline(self) -> Offline:
+        """The same operations as SQL with no connection. Data that was read into a scratch table goes by its name."""
+        source = self._source
+
+        def describe(dialect: Dialect) -> tuple[Layout, Taxonomy | None]:
+            def named(rows: Relation, direct: str | None, name: str) -> Relation:
+                usable = direct if dialect is self._engine.dialect else None
+                return Relation(usable or dialect.identifier(name).text, rows.columns)
+
+            layout, taxonomy = source.layout, source.taxonomy
+            return (
+                replace(layout, relation=named(layout.relation, source.original, source.name)),
+                taxonomy and replace(taxonomy, relation=named(taxonomy.relation, None, "taxonomy")),
+            )
+
+        return Offline(describe)
+
+    def _rules(self, operation: str, compile_: Compile, rules: object = None) -> Rules:
+        return self._run(Rules, operation, compile_, rules)
+
+    def _result(self, operation: str, compile_: Compile, rules: object = None) -> Result:
+        return self._run(Result, operation, compile_, rules)
+
+    def _run(self, kind: type[R], operation: str, compile_: Compile, rules: object) -> R:
+        with self._plan() as plan:
+            if not self._data.count:
+                raise DataError("The data has no transactions. Check the key column, and any --where.")
+            answer = compile_(plan, self._data)
+            return _fetch(kind, self._runner, operation, answer, self._data.count, self.inputs + _paths(rules))
+
+    @contextmanager
+    def _plan(self) -> Iterator[Plan]:
+        """A Plan whose steps are released however the call ends."""
+        with self._turn:
+            if self._closed:
+                raise RuleSQLError("The data set is closed. Open it again, or ask inside the `with` block.")
+            self._engine.cancelled = False
+            plan = Plan(self._engine.dialect, self._runner)
+            try:
+                yield plan
+            finally:
+                self._runner.release(plan.steps)
+
+
+def open(data: object, **options: Unpack[ReadOptions]) -> Dataset:
+    """Open a file, folder, frame, list of baskets, database URL or connection. Use it in a `with` block."""
+    check_keywords(options, ReadOptions)
+    source = open_source(data, options)
+    try:
+        return Dataset(source)
+    except BaseException:
+        source.engine.close()
+        raise
+
+
+def recommend(rules: object, basket: Names, **options: Unpack[OutputOptions]) -> Result:
+    """The items that the rules offer to one basket, with no data."""
+    read, request = given_rules(rules), Request.read(options, OutputOptions)
+    with closing(DuckDBEngine()) as engine:
+        runner = Runner(engine)
+        answer = recommending.recommend(Plan(engine.dialect, runner), None, listed(basket), read, request)
+        return _fetch(Result, runner, "recommend", answer, None, _paths(rules))
+
+
+def _fetch(kind: type[R], runner: Runner, operation: str, answer: Answer, n: int | None, inputs: tuple[Path, ...]) -> R:
+    table = runner.arrow(answer.select)
+    reason = None if len(table) else answer.why_empty()
+    report = Report(
+        operation,
+        n,
+        answer.thresholds,
+        (*answer.notices, *filter(None, [reason])),
+        answer.bases and runner.arrow(answer.bases),
+        {name: runner.arrow(select) for name, select in answer.tables.items()},
+    )
+    return kind(table, report, inputs)
+
+
+def _paths(rules: object) -> tuple[Path, ...]:
+    if rules is None:
+        return ()
+    from rulesql.sources.rules import rules_path
+
+    return tuple(filter(None, [rules_path(rules)]))

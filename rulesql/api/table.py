@@ -1,0 +1,124 @@
+"""SQL with no connection: a `Table` names data that is somewhere else, and each operation gives a `Query`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sqlglot
+from sqlglot import exp
+
+from rulesql.api.operations import Compile, Operations
+from rulesql.compiler.measures import chosen_measures, with_measures
+from rulesql.compiler.plan import Plan
+from rulesql.compiler.requests import listed, one_of
+from rulesql.compiler.transactions import transactions_of
+from rulesql.dialects import Dialect, Sql, dialect_named
+from rulesql.errors import OptionError
+from rulesql.layouts import Column, Edges, Layout, Levels, Listed, Long, OneHot, Relation, Taxonomy, Wide
+from rulesql.options import LayoutName, Names
+
+Describe = Callable[[Dialect], tuple[Layout, Taxonomy | None]]
+
+
+@dataclass(frozen=True)
+class Query:
+    """An operation as SQL, for `duckdb`, `postgres` or `spark`."""
+
+    _describe: Describe
+    _compile: Compile
+
+    def sql(self, dialect: str = "duckdb") -> str:
+        """One SELECT, for a view, a dbt model or a read-only replica."""
+        return dialect_named(dialect).select(self._select(dialect))
+
+    def script(self, dialect: str = "duckdb") -> list[str]:
+        """Statements that store each step as a temporary table; the last is the SELECT."""
+        return dialect_named(dialect).script(self._select(dialect))
+
+    def expression(self, dialect: str = "duckdb") -> exp.Expr:
+        """The one SELECT, as a sqlglot expression."""
+        return sqlglot.parse_one(self.sql(dialect), read=dialect)
+
+    def _select(self, name: str) -> Sql:
+        plan = Plan(dialect_named(name))
+        return self._compile(plan, transactions_of(plan, *self._describe(plan.dialect))).select
+
+
+class Offline(Operations[Query, Query]):
+    def __init__(self, describe: Describe) -> None:
+        self._describe = describe
+
+    def _rules(self, operation: str, compile_: Compile, rules: object = None) -> Query:
+        return Query(self._describe, compile_)
+
+    _result = _rules
+
+
+class Table(Offline):
+    """Transactions in a table, or given by a query, that is never opened.
+
+    `name`, `query`, `where` and `taxonomy` (a table's name) are SQL in the dialect that will be asked for.
+    """
+
+    def __init__(
+        self,
+        name: str | None = None,
+        *,
+        query: str | None = None,
+        where: str | None = None,
+        layout: LayoutName | None = None,
+        transaction: Names | None = None,
+        item: str | None = None,
+        columns: Names | None = None,
+        taxonomy: str | None = None,
+        taxonomy_columns: Names | None = None,
+    ) -> None:
+        if (name is None) == (query is None):
+            raise OptionError("Give either a table's name or a query.")
+        arrange = _arrangement(layout, _columns(transaction), item, _columns(columns))
+        levels = _columns(taxonomy_columns)
+        if (taxonomy or levels) and not (taxonomy and len(levels) >= 2):
+            raise OptionError(
+                "With no connection, a taxonomy is a table's name with --taxonomy-columns: the item's column and "
+                "its ancestors', nearest first, or child and parent."
+            )
+
+        def describe(dialect: Dialect) -> tuple[Layout, Taxonomy | None]:
+            rows = Relation(dialect.source(name, query, where))
+            return arrange(rows), _taxonomy(Relation(dialect.source(taxonomy)), levels) if taxonomy else None
+
+        super().__init__(describe)
+
+
+def measures_sql(counts_table: str, dialect: str = "duckdb", measures: Names = "all") -> str:
+    """A SELECT of a table that has n11, n10, n01 and n00, with these measures beside its columns."""
+    spelling = dialect_named(dialect)
+    return with_measures(spelling, Sql(spelling.source(counts_table)), chosen_measures(measures)).text
+
+
+def _columns(names: Names | None) -> tuple[Column, ...]:
+    return tuple(map(Column, listed(names)))
+
+
+def _arrangement(
+    layout: LayoutName | None, key: tuple[Column, ...], item: str | None, columns: tuple[Column, ...]
+) -> Callable[[Relation], Layout]:
+    layout = one_of(layout, LayoutName, "layout") if layout else "wide" if columns and not item else "long"
+    if layout == "long" and key and item:
+        return lambda rows: Long(rows, key, Column(item))
+    if layout == "list" and item:
+        return lambda rows: Listed(rows, Column(item, "list"), key)
+    if layout in ("wide", "onehot") and columns:
+        return lambda rows: (Wide if layout == "wide" else OneHot)(rows, columns, key)
+    raise OptionError(
+        "With no connection, the columns must be named: --transaction and --item for a long table, --columns "
+        "for a wide or one-hot one, or --layout list and --item for a column of lists."
+    )
+
+
+def _taxonomy(rows: Relation, columns: tuple[Column, ...]) -> Taxonomy:
+    named = {column.name.lower(): column for column in columns}
+    if named.keys() == {"child", "parent"}:
+        return Edges(rows, named["child"], named["parent"])
+    return Levels(rows, columns[0], columns[1:])

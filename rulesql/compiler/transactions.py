@@ -1,0 +1,173 @@
+"""One data set as the relations that every operation reads. With a connection they last from call to call."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from rulesql.compiler.cells import Cells, ListedCells, LongCells, OneHotCells
+from rulesql.compiler.labels import matching
+from rulesql.compiler.plan import Plan
+from rulesql.compiler.taxonomy import Ancestry
+from rulesql.compiler.wide import WideCells
+from rulesql.dialects import Sql
+from rulesql.layouts import Layout, Listed, Long, OneHot, Taxonomy
+from rulesql.schema import Slot, Wildcard
+
+_SHARD_SIZE = 1 << 20
+_SHARDS_OF_UNKNOWN_DATA = 256
+
+
+class Transactions:
+    """`cells` is (tid, item), concepts included, and rows may repeat.
+
+    An item is an integer where the data is encoded, and otherwise the label itself. `coded` and `labelled`
+    go from one to the other.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        source: Cells,
+        ancestry: Ancestry | None = None,
+        without_concepts: Transactions | None = None,
+    ) -> None:
+        self.plan = plan
+        self.source = source
+        self.without_concepts: Transactions = without_concepts or self
+        self.keys = self.source.keys
+        self.wide = self.source if isinstance(self.source, WideCells) else None
+        self.ancestry = ancestry
+        # A wide table is as compact as its encoding would be.
+        self.encoded = bool(plan.database and plan.database.in_process and not self.wide)
+
+    @cached_property
+    def census(self) -> tuple[int, int] | None:
+        """N, and how many rows were dropped for having no key."""
+        if self.without_concepts is not self:
+            return self.without_concepts.census
+        rows = self.plan.facts(self.source.census)
+        return (rows[0][0], rows[0][1]) if rows else None
+
+    @property
+    def count(self) -> int | None:
+        return self.census[0] if self.census else None
+
+    @cached_property
+    def n(self) -> Sql:
+        if self.count is not None:
+            return self.plan.sql("CAST($count AS BIGINT)", count=self.count)
+        return self.plan.sql("(SELECT n FROM $census)", census=self.plan.named("census", self.source.census, kept=True))
+
+    @property
+    def shards(self) -> int:
+        """Into how many parts an engine that numbers by shard should cut the transactions."""
+        return _SHARDS_OF_UNKNOWN_DATA if self.count is None else self.count // _SHARD_SIZE + 1
+
+    @cached_property
+    def items(self) -> Sql:
+        """(item, label, n) for items and concepts. n counts rows, so it is at least the number of holders."""
+        plan = self.plan
+        if self.ancestry:
+            rows = self.ancestry.with_concepts(plan, self.without_concepts.items, "r.n")
+            tally = plan.view("tally", "SELECT label, SUM(n) AS n FROM $rows GROUP BY label", rows=rows)
+        else:
+            tally = plan.view("tally", "SELECT label, COUNT(*) AS n FROM $rows GROUP BY label", rows=self.source.cells)
+        # Ids rise with n, so that an itemset in the order of its ids starts with its rarest item.
+        item = plan.sql("CAST(ranked_id(n, label) AS INT)") if self.encoded else Sql("label")
+        select = "SELECT $item AS item, label, CAST(n AS BIGINT) AS n FROM $tally"
+        return plan.view("items", select, kept=True, item=item, tally=tally)
+
+    @cached_property
+    def item_counts(self) -> Sql:
+        """(label, n) with exact counts."""
+        select = "SELECT item, COUNT(DISTINCT tid) AS n FROM $cells GROUP BY item"
+        return self.labelled(self.plan, self.plan.view("item_counts", select, kept=True, cells=self.cells))
+
+    @cached_property
+    def cells(self) -> Sql:
+        plan, own = self.plan, self.without_concepts
+        if not self.encoded:
+            return self.coded(plan, self._with_concepts(plan, self.source.cells, "r.tid"))
+        if not self.ancestry:
+            rows = self.coded(plan, self.source.cells)
+            return plan.view("encoded_items", "SELECT tid, item FROM $rows", kept=True, rows=rows)
+        codes = self.coded(plan, self.ancestry.with_concepts(plan, own.items, "r.item AS own"))
+        select = "SELECT c.tid, d.item FROM $cells AS c JOIN $codes AS d ON d.own = c.item"
+        return plan.view("encoded_concepts", select, kept=True, cells=own.cells, codes=codes)
+
+    def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
+        """The cells of the named items, comparisons among them."""
+        if Wildcard() in slots and not (self.wide and self.wide.comparisons(slots)):
+            return self.cells
+        wanted = matching(plan.dialect, Sql("label"), slots)
+        if self.encoded:
+            select = "SELECT * FROM $cells WHERE item IN (SELECT item FROM $items WHERE $wanted)"
+            return plan.view("named_cells", select, cells=self.cells, items=self.items, wanted=wanted)
+        if not self.ancestry:
+            return self.coded(plan, self.source.cells_for(plan, slots))
+        cells = self._with_concepts(plan, self.source.cells_for(plan, {*slots, Wildcard()}), "r.tid")
+        return self.coded(plan, plan.view("named", "SELECT * FROM $cells WHERE $wanted", cells=cells, wanted=wanted))
+
+    def labels_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
+        """(label) for the items and concepts of the data that match."""
+        if self.wide and not self.ancestry:
+            cells = self.wide.cells_for(plan, set(slots) - self.wide.comparisons(slots).keys())
+            return plan.view("labels", "SELECT DISTINCT label FROM $cells", cells=cells)
+        wanted = matching(plan.dialect, Sql("label"), slots)
+        return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=self.items, wanted=wanted)
+
+    def coded(self, plan: Plan, rows: Sql) -> Sql:
+        """Rows with a label, and its item. Those of a label that the data lacks may drop out."""
+        if not self.encoded:
+            return plan.view("coded", "SELECT r.*, label AS item FROM $rows AS r", rows=rows)
+        select = "SELECT r.*, d.item FROM $rows AS r JOIN $items AS d ON d.label = r.label"
+        return plan.view("coded", select, rows=rows, items=self.items)
+
+    def labelled(self, plan: Plan, rows: Sql) -> Sql:
+        """Rows with an item, and its label."""
+        if not self.encoded:
+            return plan.view("labelled", "SELECT r.*, item AS label FROM $rows AS r", rows=rows)
+        select = "SELECT r.*, d.label FROM $rows AS r JOIN $items AS d ON d.item = r.item"
+        return plan.view("labelled", select, rows=rows, items=self.items)
+
+    def family(self, label: Sql, named: Iterable[Slot] = ()) -> Sql:
+        """What related labels share, kinship aside: in a wide table the column, otherwise the label."""
+        return self.wide.family(label, named, bool(self.ancestry)) if self.wide else label
+
+    def _with_concepts(self, plan: Plan, rows: Sql, carried: str) -> Sql:
+        return self.ancestry.with_concepts(plan, rows, carried) if self.ancestry else rows
+
+
+class Vocabulary:
+    """The names that schemas may use, looked up in the data."""
+
+    def __init__(self, plan: Plan, data: Transactions) -> None:
+        self._plan, self._data = plan, data
+        self.columns: Sequence[str] = [column.name for column in data.wide.layout.columns] if data.wide else []
+        self.comparable: Sequence[str] = list(data.wide.comparable) if data.wide else []
+
+    def existing(self, labels: Collection[str]) -> set[str]:
+        return set(self._listed("SELECT label FROM $rows", self._data.labels_for(self._plan, labels)))
+
+    def labels(self) -> list[str]:
+        return self._listed("SELECT label FROM $rows ORDER BY n DESC, by_code(label)", self._data.items)
+
+    def _listed(self, select: str, rows: Sql) -> list[str]:
+        return [label for (label,) in self._plan.facts(self._plan.sql(select, rows=rows)) or ()]
+
+
+def transactions_of(plan: Plan, layout: Layout, taxonomy: Taxonomy | None) -> Transactions:
+    own = Transactions(plan, _cells_of(plan, layout))
+    return Transactions(plan, own.source, Ancestry(plan, taxonomy), own) if taxonomy else own
+
+
+def _cells_of(plan: Plan, layout: Layout) -> Cells:
+    match layout:
+        case Long():
+            return LongCells(plan, layout)
+        case Listed():
+            return ListedCells(plan, layout)
+        case OneHot():
+            return OneHotCells(plan, layout)
+    return WideCells(plan, layout)

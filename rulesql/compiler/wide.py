@@ -1,0 +1,150 @@
+"""A wide table as cells: `column=value` items, comparisons, and columns packed straight into words."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from rulesql.compiler.cells import RowCells
+from rulesql.compiler.labels import among, bin_of, case, known_number, matching, prefix_of, text_of
+from rulesql.compiler.plan import Plan
+from rulesql.dialects import Sql, joined
+from rulesql.errors import SchemaError
+from rulesql.layouts import Column, Kind, Wide
+from rulesql.schema import Slot, Wildcard, comparison_in
+
+_GROUPED_AS_STORED = ("integer", "number", "boolean", "text")
+
+
+class WideCells(RowCells[Wide]):
+    def __init__(self, plan: Plan, layout: Wide) -> None:
+        self.comparable = {
+            column.name: column
+            for column in layout.relation.columns or layout.columns
+            if column.kind in ("integer", "number", "other", "unknown")
+        }
+        super().__init__(plan, layout, [*layout.columns, *self.comparable.values()])
+
+    @cached_property
+    def cells(self) -> Sql:  # type: ignore[override]
+        return self.plan.union("cells", self._labelled(self.plan, self.layout.columns))
+
+    def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
+        labelled = plan.union("cells", self._labelled(plan, self.columns_for(slots) or self.layout.columns[:1]))
+        wanted = matching(plan.dialect, Sql("label"), slots)
+        selects = [plan.sql("SELECT * FROM $cells AS c WHERE $wanted", cells=labelled, wanted=wanted)]
+        if comparisons := self.comparisons(slots):
+            marks = {label: case([(self._compare(label, *parts), Sql("1"))]) for label, parts in comparisons.items()}
+            rows = self.rows(plan, [self.comparable[name] for name, _, _ in comparisons.values()])
+            marked = plan.named("comparisons", plan.dialect.unpivot(rows, "rulesql_tid", marks))
+            selects.append(plan.sql("SELECT rulesql_tid, by_code(name) FROM $marked", marked=marked))
+        return plan.union("named_cells", selects)
+
+    def words(self, plan: Plan, positions: Sql, columns: Sequence[Column]) -> Sql:
+        """(item, position, word) for the rows that have a position, 64 of them to a word."""
+
+        def placed(group: Sequence[Column]) -> Sql:
+            return plan.view(
+                "placed_rows",
+                "SELECT r.*, p.position >> 6 AS rulesql_run, bit_at(p.position) AS rulesql_flag"
+                " FROM $rows AS r JOIN $positions AS p ON p.tid = r.rulesql_tid",
+                rows=self.rows(plan, group),
+                positions=positions,
+            )
+
+        selects = [
+            plan.dialect.template(
+                "transactions/column_words",
+                value=value,
+                cells=plan.named("cells", plan.dialect.unpivot(placed(group), "rulesql_run, rulesql_flag", cells)),
+            )
+            for group, cells, value in self._groups(columns)
+        ]
+        return plan.union("column_words", selects)
+
+    def columns_for(self, slots: Iterable[Slot]) -> Sequence[Column]:
+        starts = {slot.prefix or "" if isinstance(slot, Wildcard) else slot for slot in slots}
+        if "" in starts:
+            return self.layout.columns
+        heads = {start[:end] for start in starts for end, mark in enumerate(start) if mark == "="}
+        # `a=*` also stands for the items of a column named `a=b`.
+        prefixes = tuple(start for start in starts if start.endswith("="))
+        return [c for c in self.layout.columns if c.name in heads or c.name.startswith(prefixes)]
+
+    def comparisons(self, slots: Iterable[Slot]) -> dict[str, tuple[str, str, str]]:
+        """The column, operator and value of each label that is a comparison."""
+        items = tuple(f"{column.name}=" for column in self.layout.columns)
+        labels = (slot for slot in slots if isinstance(slot, str) and ("<" in slot or ">" in slot))
+        return {
+            label: parts
+            for label in sorted(labels)
+            if not label.startswith(items) and (parts := comparison_in(label, self.comparable))
+        }
+
+    def family(self, label: Sql, slots: Iterable[Slot], beside_concepts: bool) -> Sql:
+        """`column=` for the items and comparisons of one column. A concept is a family by itself."""
+        dialect = self.plan.dialect
+        prefixes = [f"{column.name}=" for column in self.layout.columns]
+        branches = [
+            (among(dialect, label, [comparison]), dialect.value(f"{column}="))
+            for comparison, (column, _, _) in self.comparisons(slots).items()
+        ]
+        branches += [
+            (matching(dialect, label, [Wildcard(prefix)]), dialect.value(prefix))
+            for prefix in sorted(prefixes, key=len, reverse=True)
+            if prefix.count("=") > 1
+        ]
+        prefix = prefix_of(dialect, label)
+        if beside_concepts:
+            return case([*branches, (among(dialect, prefix, prefixes), prefix)], label)
+        return case(branches, prefix)
+
+    def _labelled(self, plan: Plan, columns: Sequence[Column]) -> list[Sql]:
+        return [
+            plan.sql(
+                "SELECT rulesql_tid AS tid, by_code(name || $value) AS label FROM $cells WHERE $value IS NOT NULL",
+                value=value,
+                cells=plan.named("unpivoted", plan.dialect.unpivot(self.rows(plan, group), "rulesql_tid", cells)),
+            )
+            for group, cells, value in self._groups(columns)
+        ]
+
+    def _groups(self, columns: Sequence[Column]) -> Iterator[tuple[list[Column], dict[str, Sql], Sql]]:
+        """Columns of one type are unpivoted together as stored, as making text of every cell is slow.
+
+        Gives each group, its cells by label prefix, and the SQL for the text of a `cell`.
+        """
+        dialect = self.plan.dialect
+        groups: dict[tuple[Kind, str], list[Column]] = {}
+        for column in columns:
+            stored = column.kind in _GROUPED_AS_STORED and not column.bins
+            groups.setdefault((column.kind, column.type) if stored else ("text", ""), []).append(column)
+        for (kind, type_), group in groups.items():
+            cells = {
+                f"{column.name}=": dialect.identifier(column.name) if type_ else self._text(column) for column in group
+            }
+            yield group, cells, text_of(dialect, Sql("cell"), kind)
+
+    def _text(self, column: Column) -> Sql:
+        if column.bins:
+            return bin_of(self.plan.dialect, self.plan.dialect.identifier(column.name), column.bins)
+        return super()._text(column)
+
+    def _compare(self, label: str, name: str, operator: str, value: str) -> Sql:
+        dialect, kind = self.plan.dialect, self.comparable[name].kind
+        cell = dialect.identifier(name)
+        if kind != "other" and (number := _number(value)) is not None:
+            # By way of text, as the FLOAT 0.1 widens to more than the DOUBLE 0.1.
+            if self.comparable[name].type.lower() in ("float", "real"):
+                kind = "unknown"
+            return joined(f" {operator} ", [known_number(dialect, cell, kind), dialect.value(number)])
+        if kind in ("integer", "number"):
+            raise SchemaError(f"{label} compares a column of numbers with {value!r}. Write a number such as 2.5.")
+        return joined(f" {operator} ", [cell, dialect.value(value)])
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
