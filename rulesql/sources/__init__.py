@@ -47,9 +47,7 @@ def open_source(data: object, options: ReadOptions) -> Source:
     )
     try:
         if database:
-            paths = (
-                (Path(data).expanduser(),) if isinstance(data, str | Path) and "://" not in str(data) else ()
-            )
+            paths = (Path(data).expanduser(),) if isinstance(data, str | Path) and "://" not in str(data) else ()
             found = Input(database.relation, database.name, database.description, paths)
             options = {**options, "where": None}
         else:
@@ -64,9 +62,7 @@ def open_source(data: object, options: ReadOptions) -> Source:
 def _read(engine: DuckDBEngine, data: object, options: ReadOptions) -> Input:
     found = read_input(engine, data, options)
     if options.get("query") or (options.get("table") and not found.format.startswith("workbook")):
-        raise OptionError(
-            f"--table and --query are for databases, not {found.format}. Filter rows with --where."
-        )
+        raise OptionError(f"--table and --query are for databases, not {found.format}. Filter rows with --where.")
     return found
 
 
@@ -75,7 +71,7 @@ def _source(engine: Engine, found: Input, database: Connected | None, options: R
     layout, phrase = arrange(engine, found, options, notices)
     taxonomy, given = None, options.get("taxonomy")
     if database and isinstance(given, str) and _is_table_name(given):
-        taxonomy = taxonomy_of(database.table(given), layout, options)
+        taxonomy = taxonomy_of(engine, database.table(given), layout, options)
     elif given is not None:
         taxonomy, taxonomy_paths = read_taxonomy(engine, layout, options, notices)
         paths += taxonomy_paths

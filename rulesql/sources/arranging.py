@@ -20,9 +20,7 @@ from rulesql.sources.wide import by_cells
 def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[str]) -> tuple[Layout, str]:
     """The layout, and a phrase that describes it."""
     hint = ", or use --layout baskets if its one line is a basket" if found.separator else ""
-    _require_rows(
-        engine, found.relation, f"No rows of data in {found.name}. Check the step that wrote it{hint}."
-    )
+    _require_rows(engine, found.relation, f"No rows of data in {found.name}. Check the step that wrote it{hint}.")
     if found.baskets:
         reading = Reading("baskets", (), found.relation.columns)
     else:
@@ -47,9 +45,7 @@ def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[st
         return Listed(relation, items[0], keys), phrase
     if not engine.in_process:
         if len(items) > 1:
-            raise DataError(
-                "Baskets spread over several columns are read locally. Add --copy, or use --layout wide."
-            )
+            raise DataError("Baskets spread over several columns are read locally. Add --copy, or use --layout wide.")
         return replace(split_in_place(engine, relation, items[0]), transaction=keys), phrase
     long = one_row_an_item(engine, relation, keys, items, found.separator if found.baskets else None)
     if found.typed_by_hand:
@@ -58,9 +54,7 @@ def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[st
     return long, "one basket a line" if found.baskets else phrase
 
 
-def _prepared(
-    engine: Engine, found: Input, reading: Reading, options: ReadOptions, notices: list[str]
-) -> Relation:
+def _prepared(engine: Engine, found: Input, reading: Reading, options: ReadOptions, notices: list[str]) -> Relation:
     relation, where = found.relation, options.get("where")
     if found.typed_by_hand and (where or reading.layout in ("long", "cells")):
         if reading.layout == "long" and not where:
@@ -90,9 +84,7 @@ def _prepared(
 
 def _without_missing(engine: Engine, relation: Relation, reading: Reading, tokens: list[str]) -> Relation:
     if reading.layout == "list":
-        raise OptionError(
-            "--missing does not look inside stored lists. Leave those items out with --exclude."
-        )
+        raise OptionError("--missing does not look inside stored lists. Leave those items out with --exclude.")
     cells = {
         column.name: engine.dialect.sql(
             "CASE WHEN NOT holds($tokens, LOWER($text)) THEN $cell END",

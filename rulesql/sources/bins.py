@@ -31,9 +31,7 @@ def bin_count(options: ReadOptions) -> int:
     if bins is None:
         return _DEFAULT_BINS
     if not isinstance(bins, int) or not (bins == 0 or 2 <= bins <= _MAX_BINS):
-        raise OptionError(
-            f"--bins takes a whole number from 2 to {_MAX_BINS:,}, or 0 for none, not {bins!r}."
-        )
+        raise OptionError(f"--bins takes a whole number from 2 to {_MAX_BINS:,}, or 0 for none, not {bins!r}.")
     return bins
 
 
@@ -56,14 +54,11 @@ def _names(lows: Sequence[float], highs: Sequence[float]) -> tuple[str, ...]:
     """`18..25`: the least and greatest value in each bin, with just enough decimals to tell them apart."""
     bounds = {*lows, *highs}
     for decimals in range(2, 17):
-        texts = {
-            bound: f"{round(bound, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".") for bound in bounds
-        }
+        texts = {bound: f"{round(bound, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".") for bound in bounds}
         if len(set(texts.values())) == len(bounds):
             break
     else:
         texts = {bound: repr(bound) for bound in bounds}
     return tuple(
-        texts[low] if low == high else f"{texts[low]}..{texts[high]}"
-        for low, high in zip(lows, highs, strict=True)
+        texts[low] if low == high else f"{texts[low]}..{texts[high]}" for low, high in zip(lows, highs, strict=True)
     )

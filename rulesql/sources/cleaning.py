@@ -94,9 +94,7 @@ def clean(
             outputs[columns[name]] = Sql("CAST(NULL AS BIGINT)")
         notices += _notices(report)
         engine.drop(values)
-    cells = ", ".join(
-        f"{cell.text} AS {dialect.identifier(column.name).text}" for column, cell in outputs.items()
-    )
+    cells = ", ".join(f"{cell.text} AS {dialect.identifier(column.name).text}" for column, cell in outputs.items())
     cleaned = store(engine, Sql(f"SELECT {cells} FROM {relation.sql}"))
     engine.drop(relation.sql)
     return cleaned
@@ -114,8 +112,7 @@ def _key(engine: Engine, relation: Relation, key: Column) -> Sql:
     )
     for text in (cell, plain):
         other = dialect.sql(
-            "SELECT 1 FROM $source "
-            "WHERE CAST(TRY_CAST($text AS BIGINT) AS TEXT) IS DISTINCT FROM $text LIMIT 1",
+            "SELECT 1 FROM $source WHERE CAST(TRY_CAST($text AS BIGINT) AS TEXT) IS DISTINCT FROM $text LIMIT 1",
             source=aliased(relation),
             text=text,
         )

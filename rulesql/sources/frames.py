@@ -74,8 +74,7 @@ def _from_rows(rows: list[Any], options: ReadOptions) -> pa.Table:
     for number, row in enumerate(rows, 1):
         if row is not None and not _is_basket(row):
             raise DataError(
-                f"Basket {number} is {row!r:.60}, not a list of items. "
-                "Write baskets as [['tea', 'jam'], ['tea']]."
+                f"Basket {number} is {row!r:.60}, not a list of items. Write baskets as [['tea', 'jam'], ['tea']]."
             )
     baskets = [row if isinstance(row, list) else list(() if row is None else row) for row in rows]
     if options.get("layout") == "long" and all(len(basket) == 2 for basket in baskets):

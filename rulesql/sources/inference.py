@@ -37,9 +37,7 @@ def check_layout(options: ReadOptions) -> None:
     if layout is not None and layout not in choices:
         raise OptionError(f"There is no layout {layout!r}. Choose from: {', '.join(choices)}.")
     if options.get("item") and (options.get("columns") or layout in ("wide", "onehot")):
-        raise OptionError(
-            "--item is for a long table or a list, and --columns for a wide or one-hot table. Drop one."
-        )
+        raise OptionError("--item is for a long table or a list, and --columns for a wide or one-hot table. Drop one.")
     if options.get("columns") and layout in ("long", "list"):
         raise OptionError(f"--layout {layout} takes --item, not --columns.")
 
@@ -75,9 +73,7 @@ def _item_columns(columns: Sequence[Column]) -> tuple[Column, ...]:
     lists = tuple(column for column in columns if column.kind == "list")
     if named := lists or tuple(column for column in columns if names.is_item(column.name)):
         return named
-    others = tuple(
-        column for column in columns if not (names.is_key(column.name) or names.is_owner(column.name))
-    )
+    others = tuple(column for column in columns if not (names.is_key(column.name) or names.is_owner(column.name)))
     return tuple(columns) if len(columns) == 1 else others if len(others) == 1 else ()
 
 
@@ -113,12 +109,10 @@ def _by_item(
             return Reading("list", keys, items)
     if not keys:
         dated = any(names.is_date(column.name) for column in others if column not in guessed)
-        if len(guessed) != 1 or (
-            dated and not names.is_key(guessed[0].name) and guessed[0].name.lower() != "id"
-        ):
+        if len(guessed) != 1 or (dated and not names.is_key(guessed[0].name) and guessed[0].name.lower() != "id"):
             return None
     plain = certain or layout or (len(columns) == 2 and names.is_item(item.name))
-    return Reading("long", guessed, items) if plain or _repeats(engine, relation, guessed) else None
+    return Reading("long", guessed, items) if plain or repeats(engine, relation, guessed) else None
 
 
 def _is_pairs(engine: Engine, relation: Relation) -> bool:
@@ -150,7 +144,7 @@ def _are_lists(cells: list[str], column: Column) -> bool:
     return 5 * sum(len(parts) > 1 for parts in lists) >= max(1, len(lists)) and (plural or bool(moving))
 
 
-def _repeats(engine: Engine, relation: Relation, keys: Sequence[Column]) -> bool:
+def repeats(engine: Engine, relation: Relation, keys: Sequence[Column]) -> bool:
     rows = [row for row in sample(engine, relation, keys) if all(row)]
     if len(set(rows)) < len(rows):
         return True
@@ -164,16 +158,14 @@ def _repeats(engine: Engine, relation: Relation, keys: Sequence[Column]) -> bool
     return bool(engine.rows(select.text))
 
 
-def _by_row(
-    engine: Engine, relation: Relation, keys: tuple[Column, ...], rest: tuple[Column, ...]
-) -> Reading:
+def _by_row(engine: Engine, relation: Relation, keys: tuple[Column, ...], rest: tuple[Column, ...]) -> Reading:
     """One row a transaction, unless a key that repeats says otherwise."""
     items = _item_columns(rest)
     likely = keys or _key_columns(rest)
     if any(item.kind == "list" for item in items):
         raise _unclear(relation, keys, items)
     doubtful = keys or items or len(rest) <= _NARROW
-    if likely and doubtful and _repeats(engine, relation, likely):
+    if likely and doubtful and repeats(engine, relation, likely):
         raise _unclear(relation, keys, items)
     slots = _without_ids(rest)
     if len(slots) > 1 and all(column.kind == "text" for column in slots):
@@ -196,9 +188,7 @@ def _unclear(relation: Relation, keys: tuple[Column, ...], items: tuple[Column, 
         for item in [flags("item", [item]) for item in items if item.kind != "list"] or ["--item COLUMN"]
     ][:6]
     lists = [flags("item", [item]) for item in items if item.kind == "list"] or ["--item COLUMN"]
-    readings += [
-        (f"--layout list {item}", "one row a transaction, with its items in one cell") for item in lists
-    ]
+    readings += [(f"--layout list {item}", "one row a transaction, with its items in one cell") for item in lists]
     readings += [("--layout wide", "one row a transaction; each cell gives the item column=value")]
     width = max(len(option) for option, _ in readings)
     return DataError(

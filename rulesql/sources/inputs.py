@@ -49,8 +49,7 @@ def derived(engine: Engine, relation: Relation, cells: dict[str, Sql], where: st
     """The same rows and row ids, with some columns replaced and the user's condition applied."""
     quote = engine.dialect.identifier
     outputs = [
-        f"{cells.get(column.name, quote(column.name)).text} AS {quote(column.name).text}"
-        for column in relation.columns
+        f"{cells.get(column.name, quote(column.name)).text} AS {quote(column.name).text}" for column in relation.columns
     ]
     outputs += [f"{relation.row_id} AS {ROW}"] if relation.row_id else []
     condition = f" WHERE (\n{where}\n)" if where else ""

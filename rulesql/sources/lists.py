@@ -43,9 +43,7 @@ def one_row_an_item(
         key = commas(dialect.identifier(key.name) for key in keys)
     else:
         key = Sql(f"{relation.row_id or 'row_number() OVER () - 1'} + 1 AS basket")
-    rows = store(
-        engine, dialect.template("reading/basket_items", key=key, items=items, source=aliased(relation))
-    )
+    rows = store(engine, dialect.template("reading/basket_items", key=key, items=items, source=aliased(relation)))
     return Long(rows, rows.columns[:-1], rows.columns[-1])
 
 

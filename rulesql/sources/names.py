@@ -10,9 +10,7 @@ from rulesql.layouts import Column
 from rulesql.options import Names
 
 _ID = "(id|no|nr|num|number|key)"
-_KEY = (
-    f"tid|(transaction|trans|txn|tx|basket|order|invoice|receipt|bill|cart|session){_ID}?|(visit|ticket){_ID}"
-)
+_KEY = f"tid|(transaction|trans|txn|tx|basket|order|invoice|receipt|bill|cart|session){_ID}?|(visit|ticket){_ID}"
 _OWNER = f"id|(user|customer|client|member|household|patient|respondent|student|person){_ID}?"
 _ITEM = f"((item|product|article|sku)s?({_ID}|name|code|description|list)?|description|stockcode)"
 _SHOWN = 12
@@ -79,7 +77,5 @@ def find_columns(columns: Sequence[Column], names: Names | None, option: str) ->
         hint = f" Did you mean {folded[near[0]].name!r}?" if near else ""
         raise DataError(f"--{option}: there is no column {name!r}.{hint}\nThe columns are: {shown(exact)}.")
 
-    parts = [
-        part for name in map(str, listed(names)) for part in ([name] if match(name) else name.split(","))
-    ]
+    parts = [part for name in map(str, listed(names)) for part in ([name] if match(name) else name.split(","))]
     return tuple(dict.fromkeys(map(find, parts)))

@@ -38,9 +38,7 @@ def trimmed_table(engine: DuckDBEngine, found: Input) -> Relation:
     outputs = []
     for column in found.relation.columns:
         cell = engine.dialect.identifier(column.name)
-        outputs.append(
-            f"{(trimmed(engine.dialect, cell) if column.kind == 'text' else cell).text} AS {cell.text}"
-        )
+        outputs.append(f"{(trimmed(engine.dialect, cell) if column.kind == 'text' else cell).text} AS {cell.text}")
     relation = store(engine, Sql(f"SELECT {', '.join(outputs)} FROM {found.relation.sql}"))
     engine.drop(found.relation.sql)
     return relation
@@ -53,6 +51,4 @@ def _read_example(engine: DuckDBEngine, name: str, *, taxonomy: bool) -> Input:
     if taxonomy and chosen.taxonomy is None:
         raise DataError(f"{_EXAMPLE}{name} has no taxonomy. Try {_EXAMPLE}market.")
     found = read_frame(engine, chosen.taxonomy if taxonomy else chosen.table, {})
-    return replace(
-        found, name=name, format="synthetic example", notices=() if taxonomy else (chosen.description,)
-    )
+    return replace(found, name=name, format="synthetic example", notices=() if taxonomy else (chosen.description,))

@@ -12,12 +12,13 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, Edges, Layout, Levels, Listed, Long, OneHot, Relation, Taxonomy
 from rulesql.options import ReadOptions
 from rulesql.sources.cleaning import whole, written
+from rulesql.sources.inference import repeats
 from rulesql.sources.inputs import aliased, as_text, store, unpivoted
 from rulesql.sources.names import find_columns, is_item, shown
 from rulesql.sources.tables import read_input, trimmed_table
 
 
-def taxonomy_of(relation: Relation, layout: Layout, options: ReadOptions) -> Taxonomy:
+def taxonomy_of(engine: Engine, relation: Relation, layout: Layout, options: ReadOptions) -> Taxonomy:
     """Edges if the columns are child and parent, else levels."""
     chosen = find_columns(relation.columns, options.get("taxonomy_columns"), "taxonomy-columns")
     named = {column.name.strip().lower(): column for column in chosen or relation.columns}
@@ -25,8 +26,9 @@ def taxonomy_of(relation: Relation, layout: Layout, options: ReadOptions) -> Tax
         return Edges(relation, named["child"], named["parent"])
     columns = list(chosen or relation.columns)
     item = _item_column(relation.columns, layout)
-    if chosen and item not in chosen and (len(chosen) == 1 or not is_item(chosen[0].name)):
-        columns.insert(0, item)  # only the ancestors were named
+    if chosen and item not in chosen and not is_item(chosen[0].name):
+        if len(chosen) == 1 or repeats(engine, relation, chosen[:1]):
+            columns.insert(0, item)  # only the ancestors were named
     elif not chosen and item == columns[-1]:
         columns.reverse()  # department, aisle, product
     elif not chosen:
@@ -63,7 +65,7 @@ def _read(
 ) -> tuple[Taxonomy, tuple[Path, ...]]:
     found = read_input(local, options["taxonomy"], {}, table=True)
     notices += found.notices
-    taxonomy = taxonomy_of(trimmed_table(local, found), layout, options)
+    taxonomy = taxonomy_of(local, trimmed_table(local, found), layout, options)
     if not local.rows(f"SELECT 1 FROM {taxonomy.relation.sql} LIMIT 1"):
         raise DataError(f"The taxonomy {found.name} has no rows below its header.")
     if found.typed_by_hand:
@@ -82,9 +84,7 @@ def _labels(engine: Engine, layout: Layout) -> Sql:
     """A SELECT of (label, fractional) for the data's items; a fractional label may still end in .0."""
     dialect, source = engine.dialect, aliased(layout.relation)
     if isinstance(layout, OneHot):
-        return dialect.values(
-            {"label": "TEXT", "fractional": "BOOLEAN"}, [(c.name, False) for c in layout.columns]
-        )
+        return dialect.values({"label": "TEXT", "fractional": "BOOLEAN"}, [(c.name, False) for c in layout.columns])
     if isinstance(layout, Long | Listed):
         item = dialect.identifier(layout.item.name)
         return dialect.sql(
@@ -117,9 +117,7 @@ def _check_header(local: DuckDBEngine, taxonomy: Taxonomy, labels: str) -> None:
             )
 
 
-def _match(
-    local: DuckDBEngine, taxonomy: Taxonomy, labels: str, options: ReadOptions, notices: list[str]
-) -> None:
+def _match(local: DuckDBEngine, taxonomy: Taxonomy, labels: str, options: ReadOptions, notices: list[str]) -> None:
     """Respell the stored taxonomy: items as the data has them, and each concept in one way."""
     dialect, table = local.dialect, taxonomy.relation.sql
     groups: list[tuple[Column, ...]] = (
@@ -153,11 +151,7 @@ def _match(
 
 def _handed_over(local: DuckDBEngine, engine: Engine, taxonomy: Taxonomy) -> Taxonomy:
     """The needed columns on a remote engine, as text under plain names, seen under their own."""
-    columns = (
-        (taxonomy.child, taxonomy.parent)
-        if isinstance(taxonomy, Edges)
-        else (taxonomy.item, *taxonomy.ancestors)
-    )
+    columns = (taxonomy.child, taxonomy.parent) if isinstance(taxonomy, Edges) else (taxonomy.item, *taxonomy.ancestors)
     plain = {f"level{index}": column for index, column in enumerate(columns)}
     outputs = []
     for name, column in plain.items():
@@ -169,9 +163,7 @@ def _handed_over(local: DuckDBEngine, engine: Engine, taxonomy: Taxonomy) -> Tax
         engine.load(rows, local.arrow(select))
     else:
         rows = f"({engine.dialect.values(dict.fromkeys(plain, 'TEXT'), local.rows(select)).text})"
-    renamed = ", ".join(
-        f"{name} AS {engine.dialect.identifier(column.name).text}" for name, column in plain.items()
-    )
+    renamed = ", ".join(f"{name} AS {engine.dialect.identifier(column.name).text}" for name, column in plain.items())
     texts = tuple(Column(column.name, "text", "text") for column in columns)
     relation = Relation(f"(SELECT {renamed} FROM {rows} AS given)", texts)
     return Edges(relation, *texts) if isinstance(taxonomy, Edges) else Levels(relation, texts[0], texts[1:])

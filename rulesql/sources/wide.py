@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rulesql.dialects import Sql, commas
 from rulesql.engines.base import Engine
@@ -24,51 +25,65 @@ _YES = ("1", "true", "t", "yes", "y", "x")
 _NO = ("0", "false", "f", "no", "n", "?", "-", "")
 
 
+class Range(NamedTuple):
+    low: float
+    high: float
+    fractions: bool
+
+    def may_hold_many(self) -> bool:
+        return self.fractions or not self.high - self.low < MANY_VALUES
+
+
 def by_cells(
     engine: Engine, relation: Relation, columns: Sequence[Column], options: ReadOptions, notices: list[str]
 ) -> Wide | OneHot:
     layout, bins = options.get("layout"), bin_count(options)
     numbers = [column for column in columns if column.kind in ("integer", "number")]
-    doubted = [
-        column for column in numbers if layout != "onehot" or is_id(column.name) or column == columns[0]
-    ]
-    ranges = _ranges(engine, relation, doubted)
-    wide_ranging = [
-        c for c in doubted if is_id(c.name) or not ranges[c][1] - ranges[c][0] < MANY_VALUES or ranges[c][2]
-    ]
-    spread = spreads(engine, relation, wide_ranging, bins)
+    if layout == "onehot":  # only ids are in question
+        numbers = [column for column in numbers if is_id(column.name) or column == columns[0]]
+    ranges = _ranges(engine, relation, numbers)
+    doubted = [column for column in numbers if is_id(column.name) or ranges[column].may_hold_many()]
+    spread = spreads(engine, relation, doubted, bins)
     left_out = [column for column in columns if column.kind == "list"]
     if not options.get("columns"):
         left_out += [column for column in spread if _is_row_number(column, spread[column])]
         left_out += _free_text(engine, relation, [c for c in columns if c.kind in ("text", "other")])
-    if left_out:
-        names = shown(column.name for column in columns if column in left_out)
-        notices.append(f"Left out as ids, lists or free text: {names}. Choose columns with --columns.")
-    kept = [column for column in columns if column not in left_out]
-    if not kept:
-        raise DataError(
-            f"No column gives items: {shown(column.name for column in columns)} hold ids or free text. "
-            "For one row an item use --transaction and --item; for a list in a cell, --layout list."
-        )
+    kept = _without(columns, left_out, notices)
     if layout == "onehot" or (not layout and _is_one_hot(engine, relation, kept, ranges, notices)):
         return _one_hot(engine, relation, kept)
-    binned = {
-        c: replace(c, bins=spread[c].bins)
-        for c in kept
-        if bins and c in spread and spread[c].bins and not is_id(c.name)
-    }
-    if binned:
-        names = shown(column.name for column in binned)
-        notices.append(
-            f"Cut into at most {bins} quantile bins: {names}. Change that with --bins (0 for none)."
+    if not layout:
+        notices += _nearly_one_hot(kept, ranges)
+    cuts = {c: spread[c].bins for c in kept if c in spread and spread[c].bins and not is_id(c.name)}
+    if cuts:
+        names = shown(column.name for column in cuts)
+        notices.append(f"Cut into at most {bins} quantile bins: {names}. Change that with --bins (0 for none).")
+    return Wide(relation, tuple(replace(column, bins=cuts.get(column)) for column in kept))
+
+
+def _without(columns: Sequence[Column], left_out: list[Column], notices: list[str]) -> list[Column]:
+    kept = [column for column in columns if column not in left_out]
+    names = shown(column.name for column in columns if column in left_out)
+    if not kept:
+        raise DataError(
+            f"No column gives items: {names} hold ids or free text. "
+            "For one row an item use --transaction and --item; for a list in a cell, --layout list."
         )
-    return Wide(relation, tuple(binned.get(column, column) for column in kept))
+    if left_out:
+        notices.append(f"Left out as ids, lists or free text: {names}. Choose columns with --columns.")
+    return kept
 
 
-def _ranges(
-    engine: Engine, relation: Relation, columns: Sequence[Column]
-) -> dict[Column, tuple[float, float, bool]]:
-    """Each column's least and greatest value, and whether it has fractions."""
+def _nearly_one_hot(columns: Sequence[Column], ranges: dict[Column, Range]) -> list[str]:
+    others = [c.name for c in columns if c.kind != "boolean" and ranges.get(c) != Range(0, 1, False)]
+    if not 0 < 5 * len(others) <= len(columns):
+        return []
+    return [
+        f"Read as wide, so 0 and false give items too, because of {shown(others)}. "
+        "For a one-hot table, choose the other columns with --columns."
+    ]
+
+
+def _ranges(engine: Engine, relation: Relation, columns: Sequence[Column]) -> dict[Column, Range]:
     ranges, nan = {}, engine.dialect.sql("CAST('NaN' AS DOUBLE)").text
     for start in range(0, len(columns), _COLUMNS_A_SELECT):
         some = columns[start : start + _COLUMNS_A_SELECT]
@@ -82,7 +97,7 @@ def _ranges(
         values = iter(engine.rows(f"SELECT {', '.join(outputs)} FROM {aliased(relation).text}")[0])
         for column in some:
             low, high = float(next(values) or 0), float(next(values) or 0)
-            ranges[column] = (low, high, column.kind == "number" and bool(next(values)))
+            ranges[column] = Range(low, high, column.kind == "number" and bool(next(values)))
     return ranges
 
 
@@ -117,16 +132,16 @@ def _is_one_hot(
     engine: Engine,
     relation: Relation,
     columns: Sequence[Column],
-    ranges: dict[Column, tuple[float, float, bool]],
+    ranges: dict[Column, Range],
     notices: list[str],
 ) -> bool:
     """Booleans and 0/1; or quantities, which differ from ratings in being mostly 0."""
     numbers = [column for column in columns if column.kind != "boolean"]
-    if any(column not in ranges or ranges[column][0] < 0 for column in numbers):
+    if any(column not in ranges or ranges[column].low < 0 for column in numbers):
         return False
-    if all(ranges[column][1] <= 1 and not ranges[column][2] for column in numbers):
+    if all(ranges[column].high <= 1 and not ranges[column].fractions for column in numbers):
         return True
-    if any(ranges[column][0] > 1 for column in numbers) or all(ranges[column][0] > 0 for column in numbers):
+    if any(ranges[column].low > 1 for column in numbers) or all(ranges[column].low > 0 for column in numbers):
         return False
     cells = [float(cell or "nan") for row in sample(engine, relation, numbers) for cell in row]
     if 4 * cells.count(0) < len(cells):
@@ -136,9 +151,7 @@ def _is_one_hot(
     [shares] = engine.rows(f"SELECT {zeros.text} FROM {aliased(relation).text}")
     if sum(map(float, shares)) < len(shares) / 2 - 1e-9:
         return False
-    notices.append(
-        "Most cells are 0, so they are read as quantities. For ratings or answers use --layout wide."
-    )
+    notices.append("Most cells are 0, so they are read as quantities. For ratings or answers use --layout wide.")
     return True
 
 
@@ -161,9 +174,7 @@ def _one_hot(engine: Engine, relation: Relation, columns: Sequence[Column]) -> O
                 f"In a one-hot table each cell is a number, true or false, or yes or no, but {name} holds "
                 f"{cell!r:.60}. Leave the column out with --columns or --transaction, or use --layout wide."
             )
-        truths = {
-            name: dialect.sql("holds($yes, $word)", yes=_YES, word=word) for name, word in words.items()
-        }
+        truths = {name: dialect.sql("holds($yes, $word)", yes=_YES, word=word) for name, word in words.items()}
         relation = derived(engine, relation, truths)
     names = {column.name for column in columns}
     return OneHot(relation, tuple(column for column in relation.columns if column.name in names))

@@ -77,9 +77,7 @@ def _is_hidden(path: Path) -> bool:
 
 def _is_partitioned(given: str, files: list[Path]) -> bool:
     """Only the folders that the user did not spell out are partitions."""
-    return any(
-        "=" in part and part not in Path(given).absolute().parts for part in files[0].absolute().parent.parts
-    )
+    return any("=" in part and part not in Path(given).absolute().parts for part in files[0].absolute().parent.parts)
 
 
 def _saved(engine: DuckDBEngine, pipe: Path) -> Path:

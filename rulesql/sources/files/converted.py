@@ -37,8 +37,7 @@ def workbook_as_csv(
     except fastexcel.FastExcelError as error:
         cause = str(error).partition("\n")[0]
         raise DataError(
-            f"Cannot read {title} as a workbook ({cause}). "
-            "Check that it is whole, or unpack it if it is a zip."
+            f"Cannot read {title} as a workbook ({cause}). Check that it is whole, or unpack it if it is a zip."
         ) from None
     import pyarrow.csv
 

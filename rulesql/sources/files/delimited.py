@@ -24,9 +24,7 @@ _NOT_BLANK = r'[^\s\p{Z},;|"`]'
 _TOTALS = r"(?i)\s*(grand )?(totals?|sum):?\s*"
 
 
-def read_delimited(
-    engine: DuckDBEngine, path: Path, title: str, options: ReadOptions, *, table: bool
-) -> Input:
+def read_delimited(engine: DuckDBEngine, path: Path, title: str, options: ReadOptions, *, table: bool) -> Input:
     with path.open(encoding="utf-8") as file:
         head = file.read(_HEAD) + file.readline()
     shape = shape_of(head, title, options, table=table)
@@ -66,9 +64,7 @@ def _unique(header: list[str], notices: list[str]) -> list[str]:
     return list(names.values())
 
 
-def _parse(
-    engine: DuckDBEngine, path: Path, title: str, shape: Shape, names: list[str], settings: str
-) -> Relation:
+def _parse(engine: DuckDBEngine, path: Path, title: str, shape: Shape, names: list[str], settings: str) -> Relation:
     text = engine.dialect.text
     rejects = engine.scratch_name("rejects")
     columns = ", ".join(f"{text(name)}: 'VARCHAR'" for name in names)
@@ -112,9 +108,7 @@ def _drop_empty_rows(engine: DuckDBEngine, relation: Relation, title: str, notic
         notices.append(f"Empty rows skipped in {title}: {count:,}.")
 
 
-def _drop_headers(
-    engine: DuckDBEngine, relation: Relation, header: list[str], title: str, notices: list[str]
-) -> None:
+def _drop_headers(engine: DuckDBEngine, relation: Relation, header: list[str], title: str, notices: list[str]) -> None:
     """Files that were joined end to end each bring their header."""
     same = [
         f"{engine.dialect.identifier(column.name).text} = {engine.dialect.text(cell)}"

@@ -30,8 +30,8 @@ def read_json(engine: DuckDBEngine, path: Path, title: str) -> Input:
         columns = ", ".join(f"{text(name)}: '{type_}'" for name, type_ in types.items())
         relation = store(engine, Sql(f"FROM read_json({file}, columns = {{{columns}}})"))
     except EngineError as error:
+        cause = str(error).rpartition("Error: ")[2].replace(str(path), title)
         raise DataError(
-            f"Cannot read {title} as JSON. "
-            f"Check that it is whole, with one object or one list a line.\n{error}"
+            f"Cannot read {title} as JSON. Check that it is whole, with one object or one list a line.\n{cause}"
         ) from None
     return Input(relation, title, "JSON", typed_by_hand=True)

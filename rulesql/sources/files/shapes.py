@@ -162,9 +162,7 @@ def _are_baskets(header: Row, body: list[Row], above: list[Row]) -> bool:
         return bool(above)
     if len(header.cells) == 1 and not any(len(row.cells) > 1 for row in body):
         return True
-    ragged = sum(
-        len(row.cells) != len(header.cells) and row.cells[len(header.cells) :] != [""] for row in body
-    )
+    ragged = sum(len(row.cells) != len(header.cells) and row.cells[len(header.cells) :] != [""] for row in body)
     if _recurs(header, body) or any(_recurs(row, body) for row in above):
         return ragged > 0 or hold_baskets([row.cells for row in [*above, header, *body]], padded=False)
     if not ragged and not header.cells[-1] and hold_baskets([row.cells for row in body], padded=True):
@@ -210,6 +208,4 @@ def _baskets(rows: list[Row], separator: str) -> Shape:
 def _are_numbered(rows: list[Row]) -> bool:
     """Whether each line starts with a number of its own, before items that are words."""
     firsts = {row.cells[0] for row in rows if re.fullmatch(r"[A-Za-z]?\d+", row.cells[0])}
-    return len(firsts) == len(rows) > 2 and any(
-        not re.search(r"\d", cell) for row in rows for cell in row.filled
-    )
+    return len(firsts) == len(rows) > 2 and any(not re.search(r"\d", cell) for row in rows for cell in row.filled)
