@@ -32,25 +32,25 @@ def specialized():
 def test_each_base_stands_over_its_rules(specialized):
     assert shown(specialized) == [
         "Base [tea] -> [jam]",
-        "  4 out of 8: support 40.0%, confidence 50.0%, lift 1.00",
+        "  4 out of 8: support 40.00%, confidence 50.0%, lift 1.00",
         "",
         "  count  out of  support  confidence  lift   gain  rule",
-        "      3       4    30.0%       75.0%  1.50  +25.0  [oat, tea] -> [jam]",
-        '      3       4    30.0%       75.0%  1.50  +25.0  ["[b]", tea] -> [jam]',
+        "      3       4   30.00%       75.0%  1.50  +25.0  [oat, tea] -> [jam]",
+        '      3       4   30.00%       75.0%  1.50  +25.0  ["[b]", tea] -> [jam]',
         "",
         "Base [ale] -> [jam]",
-        "  4 out of 8: support 40.0%, confidence 50.0%, lift 1.00",
+        "  4 out of 8: support 40.00%, confidence 50.0%, lift 1.00",
         "",
         "  count  out of  support  confidence  lift   gain  rule",
-        "      3       4    30.0%       75.0%  1.50  +25.0  [ale, oat] -> [jam]",
+        "      3       4   30.00%       75.0%  1.50  +25.0  [ale, oat] -> [jam]",
         "",
         "Below the thresholds:",
         "  count  out of  support  confidence  lift  belief",
-        "      4       8    40.0%       50.0%  1.00  [gin] -> [jam]",
+        "      4       8   40.00%       50.0%  1.00  [gin] -> [jam]",
         "",
         "Gave no rule:",
         "  count  out of  support  confidence  lift  belief",
-        "      4       8    40.0%       50.0%  1.00  [rye] -> [jam]",
+        "      4       8   40.00%       50.0%  1.00  [rye] -> [jam]",
     ]
 
 
@@ -109,7 +109,7 @@ def test_a_change_stands_beside_its_measure():
     changes = dict(previous_support=0.4, support_change=-0.1, previous_confidence=0.5, confidence_change=0.25)  # noqa: C408
     header, row = shown(rules_of(rule_row(["a"], ["b"], **changes), operation="score"))
     assert header.split()[3:9] == ["support", "was", "change", "confidence", "was", "change"]
-    assert row.split()[2:8] == ["30.0%", "40.0%", "-10.0", "75.0%", "50.0%", "+25.0"]
+    assert row.split()[2:8] == ["30.00%", "40.00%", "-10.00", "75.0%", "50.0%", "+25.0"]
 
 
 def test_quality_draws_a_histogram_for_each_side():

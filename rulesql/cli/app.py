@@ -25,9 +25,7 @@ def build_app() -> typer.Typer:
     first_steps = "".join(f"\n  rulesql {name} {COMMANDS[name].examples[0]}" for name in _FIRST_STEPS)
     app.callback(help=f"{_ABOUT}\n\n\b\nExamples:{first_steps}")(_root)
     for name, command in COMMANDS.items():
-        app.command(name, cls=_Command, help=command.summary, short_help=command.summary)(
-            _callback(name, command)
-        )
+        app.command(name, cls=_Command, help=command.summary, short_help=command.summary)(_callback(name, command))
     return app
 
 
@@ -52,9 +50,7 @@ def _callback(name: str, command: Command) -> Callable[..., None]:
         from rulesql.cli.running import run_command
 
         # By identity, since 0 is a value.
-        run_command(
-            name, {key: value for key, value in values.items() if value is not None and value is not False}
-        )
+        run_command(name, {key: value for key, value in values.items() if value is not None and value is not False})
 
     callback.__signature__ = Signature(command.parameters)  # type: ignore[attr-defined]
     callback.__annotations__ = {parameter.name: parameter.annotation for parameter in command.parameters}

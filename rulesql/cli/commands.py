@@ -67,7 +67,7 @@ COMMANDS = {
     ),
     "recommend": Command(
         "Suggest items for a basket, or for each transaction.",
-        (*p.DATA_OR_BASKET, *p.RULES, *p.SORT, *p.TOP, *_COMMON),
+        (*p.DATA_OR_BASKET, *p.RULES, *p.MEASURES, *p.SORT, *p.TOP, *_COMMON),
         (
             "--rules rules.csv --basket yogurt 'whole milk'",
             "orders.csv --rules rules.csv --top 3 -o next.csv",
@@ -83,7 +83,7 @@ COMMANDS = {
     ),
     "quality": Command(
         "Show which measures a roll-up keeps, for each side.",
-        (*p.DATA, *p.GENERALIZING, *p.LENGTH, *p.SUPPORT, *p.CONFIDENCE, *_COMMON),
+        (*p.DATA, *p.GENERALIZING, *p.LENGTH, *p.SUPPORT, *p.CONFIDENCE, *p.POOL, *_COMMON),
         ("example:market --taxonomy example:market --levels 1",),
     ),
     "explore": Command(

@@ -29,7 +29,6 @@ class Output:
         self.quiet = quiet
         self._limit = None if uncut else _TERMINAL_ROWS
         self._on_terminal = self.path is None and sys.stdout.isatty()
-        self._said: set[str] = set()
 
     def protect(self, inputs: Iterable[Path]) -> None:
         """Refuse now what could not be written later."""
@@ -45,11 +44,6 @@ class Output:
         if self.contributions:
             format_for(None, self.contributions)
 
-    def notify(self, *messages: str) -> None:
-        """Say each message once."""
-        say(*(message for message in messages if message and message not in self._said))
-        self._said.update(messages)
-
     def sql(self, text: str) -> None:
         if self.format or self.contributions:
             raise OptionError("--print-sql gives only SQL. Leave out --format and --contributions.")
@@ -60,11 +54,13 @@ class Output:
 
     def result(self, result: Result) -> None:
         report, format = result.report, format_for(self.format, self.path)
-        self.notify("" if self.quiet else report.thresholds, *report.notices)
+        if report.thresholds and not self.quiet:
+            say(f"Thresholds: {report.thresholds}")
+        say(*report.notices)
         if self.path:
             self._save(result, self.path, self.format)
         elif self._on_terminal and format is FORMATS["table"]:
-            advice = "For all of them, add -o FILE or pipe to less; --top N picks how many."
+            advice = "For all of them, add -o FILE or pipe to less."
             shown = ["", *lines(result.to_arrow(), report, self._limit, advice), ""]
             self._print(lambda file: file.write("\n".join(shown).encode()))
         else:

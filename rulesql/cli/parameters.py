@@ -18,9 +18,7 @@ def _argument(name: str, type_: Any, metavar: str, help: str, required: bool = F
     return _parameter(name, type_, typer.Argument(metavar=metavar, help=help), required)
 
 
-def _option(
-    group: str, flags: str, type_: Any, metavar: str | None, help: str, required: bool = False
-) -> Parameter:
+def _option(group: str, flags: str, type_: Any, metavar: str | None, help: str, required: bool = False) -> Parameter:
     details = typer.Option(*flags.split(), metavar=metavar, help=help, rich_help_panel=group)
     details.case_sensitive = False
     return _parameter(flags.split()[-1].lstrip("-").replace("-", "_"), type_, details, required)
@@ -59,7 +57,7 @@ DEPTH = _own(
 )
 PRUNING = _own(
     ("--productive", bool, None, "Keep only rules that beat each rule with a smaller antecedent."),
-    ("--significant", float, "ALPHA", "Keep only rules that pass a corrected Fisher test, as at 0.05."),
+    ("--significant", str, "ALPHA", "Keep only rules that pass a corrected Fisher test, as at 0.05."),
 )
 EXCEPTIONS = _own(
     (

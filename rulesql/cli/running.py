@@ -72,9 +72,7 @@ def run_command(name: str, values: Values) -> None:
         say("", "Try next:", *_next_commands(data, reading, result[0].item))
 
 
-def _answer(
-    name: str, data: str, reading: Any, schemas: list[Schema], values: Values, output: Output
-) -> Result:
+def _answer(name: str, data: str, reading: Any, schemas: list[Schema], values: Values, output: Output) -> Result:
     with Progress("reading the data", quiet=output.quiet):
         dataset = rulesql.open(data, **reading)
     with dataset:
@@ -82,7 +80,7 @@ def _answer(
         with Progress("reading the data", quiet=output.quiet) as progress:
             dataset.progress = progress.update
             summary = [] if output.quiet else [dataset.summary()]
-        output.notify(*summary, *dataset.notices)
+        say(*summary, *dataset.notices)
         with Progress("counting", quiet=output.quiet) as progress:
             dataset.progress = progress.update
             result: Result = getattr(dataset, name)(*schemas, **values)

@@ -36,19 +36,19 @@ def spell(column: str, value: Any) -> str:
         return f"{value:,}"
     if not isinstance(value, float):
         return printable(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+    decimals = 2 if "support" in column else 1
     if column == "gain" or column.endswith("_change"):
-        return _hundredths(value, "+")
+        return _hundredths(value, decimals, "+")
     if _SHARE.fullmatch(column):
-        return f"{_hundredths(value)}%"
+        return f"{_hundredths(value, decimals)}%"
     if abs(value) >= 1:
         return f"{value:,.2f}"
     return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.1e}"
 
 
-def _hundredths(share: float, sign: str = "") -> str:
+def _hundredths(share: float, decimals: int, sign: str = "") -> str:
     """Times 100, with enough decimals that it never looks like 0 or 100 when it is not."""
     gap = min(abs(share), (1 - abs(share)) * 10) * 100
-    decimals = 1
     while 0 < gap < 10 ** (1 - decimals) and decimals < 9:
         decimals += 1
     return f"{share * 100:{sign}.{decimals}f}"

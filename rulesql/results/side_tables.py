@@ -20,8 +20,9 @@ def size_lines(sizes: pa.Table) -> Iterator[str]:
     """A bar for each size of transaction or, where they are many, for ranges that double."""
     ranges: dict[int, list[int]] = defaultdict(list)
     counts: Counter[int] = Counter()
-    for row in sorted(row_dicts(sizes), key=lambda row: row["size"]):
-        key = row["size"] if len(sizes) <= _SIZES_LISTED else row["size"].bit_length()
+    by_size = sorted(row_dicts(sizes), key=lambda row: row["size"])
+    for row in by_size:
+        key = row["size"] if len(sizes) <= _SIZES_LISTED else (row["size"] - by_size[0]["size"]).bit_length()
         ranges[key].append(row["size"])
         counts[key] += row["transactions"]
     rows = (
@@ -54,7 +55,7 @@ def contribution_lines(contributions: pa.Table, rules: pa.Table, few: int | None
         more = [f"and {len(ranked) - len(shown):,} more"] if len(shown) < len(ranked) else []
         yield printable(f"  {concept}: {', '.join(shown + more)}")
     if few and len(concepts) > few:
-        yield f"  and {len(concepts) - few:,} more concepts"
+        yield f"  and {len(concepts) - few:,} more"
 
 
 def quality_lines(table: pa.Table, report: Report) -> Iterator[str]:
@@ -65,8 +66,7 @@ def quality_lines(table: pa.Table, report: Report) -> Iterator[str]:
 
     def with_histograms(row: Cells) -> Cells:
         return row | {
-            side: f"{spell(side, row[side]):>6} {''.join(bars[row['measure'], row['levels'], side])}"
-            for side in _SIDES
+            side: f"{spell(side, row[side]):>6} {''.join(bars[row['measure'], row['levels'], side])}" for side in _SIDES
         }
 
     yield "The share of generalized rules that equal or beat at least 90% of their sources, by the side that"

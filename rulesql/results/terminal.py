@@ -29,29 +29,32 @@ _FEW = 5  # how many of the rows beside the main ones are shown, when the output
 
 
 def lines(table: pa.Table, report: Report, limit: int | None = None, advice: str = "") -> Iterator[str]:
-    """With a `limit`, about that many rows, and a last line that says so and gives the `advice`."""
+    """With a `limit`, about that many rows, and a line that says so and gives the `advice`."""
     if report.operation == "quality":
         yield from quality_lines(table, report)
         return
     few = limit and _FEW
-    if "sources" in table.column_names and limit:
-        limit = max(_FEW, limit // 3)  # each takes several lines
+    if limit and report.tables:
+        limit = max(_FEW, limit // 3)  # to leave room on the screen for what stands beside the rows
     shown = min(len(table), limit or len(table))
     with_rules: Iterable[str] = ()
     if _BASE[0] in table.column_names and len(table):
         sizes, groups = _by_base(table, limit)
         shown, with_rules = sum(map(len, groups.values())), sizes
         yield from _base_lines(table.column_names, groups, sizes, report)
+        if report.operation == "exceptions":
+            yield ""
+            yield "The gain is how much the added items raise the confidence of the exception's conclusion."
     else:
         yield from _rows(table.column_names, row_dicts(table.slice(0, shown)), few)
     yield from barren_lines(report, few and few * 2, with_rules)
+    if shown < len(table):
+        yield ""
+        yield f"Showing {shown:,} of {counted(len(table), report)}. {advice}".rstrip()
     if "sizes" in report.tables:
         yield from size_lines(report.tables["sizes"])
     if "contributions" in report.tables:
         yield from contribution_lines(report.tables["contributions"], table.slice(0, shown), few)
-    if shown < len(table):
-        yield ""
-        yield f"Showing {shown:,} of {counted(len(table), report)}. {advice}".rstrip()
 
 
 def counted(rows: int, report: Report) -> str:

@@ -100,9 +100,7 @@ def _without_sets(frame: Any) -> object:
     sides = [name for name in frame.columns if _role(str(name)) in ("antecedent", "consequent")]
     return frame.assign(
         **{
-            name: frame[name].map(
-                lambda side: [*map(str, side)] if isinstance(side, set | frozenset) else side
-            )
+            name: frame[name].map(lambda side: [*map(str, side)] if isinstance(side, set | frozenset) else side)
             for name in sides
         }
     )
@@ -169,9 +167,7 @@ def _expressions(engine: DuckDBEngine, found: Mapping[str, Column], has_sides: b
         if not has_sides or found[side].kind == "list":
             values[side] = sql("CAST($cell AS VARCHAR[])", cell=cells[side] if has_sides else None)
         else:
-            values[side] = engine.dialect.template(
-                "rules/side", side=texts[side], between_commas=_BETWEEN_COMMAS
-            )
+            values[side] = engine.dialect.template("rules/side", side=texts[side], between_commas=_BETWEEN_COMMAS)
     return values
 
 
