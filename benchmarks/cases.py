@@ -10,12 +10,12 @@ from benchmarks.synthetic import COMMON, RARE, item_of_rank
 RULESQL, CLI = Entry("rulesql", "rulesql"), Entry("rulesql CLI", "cli")
 # Each peer's quickest algorithm on each data set: pyfim, rusket, mlxtend, arules.
 _ALGORITHMS = {
-    "groceries": ("eclat", "eclat", "fpgrowth", "apriori"),
-    "adult": ("fpgrowth", "fpgrowth", "fpgrowth", "apriori"),
+    "groceries": ("eclat", "eclat", "apriori", "apriori"),
+    "adult": ("eclat", "fpgrowth", "apriori", "eclat"),
     "retail": ("fpgrowth", "fpgrowth", "fpgrowth", "apriori"),
-    "chess": ("fpgrowth", "fpgrowth", "fpgrowth", "apriori"),
-    "journey": ("fpgrowth", "fpgrowth", "fpgrowth", "apriori"),
-    "baskets-2m": ("fpgrowth", "fpgrowth", "fpgrowth", "apriori"),
+    "chess": ("eclat", "fpgrowth", "fpgrowth", "apriori"),
+    "journey": ("eclat", "fpgrowth", "fpgrowth", "apriori"),
+    "baskets-2m": ("eclat", "fpgrowth", "fpgrowth", "apriori"),
 }
 _X, _Y = str(item_of_rank(2)), str(item_of_rank(0))  # in 19% and 30% of the baskets
 _SPECIALIZE = Job("specialize", "baskets-2m", "0.0001", "0.4", (_X,), _Y)
@@ -33,7 +33,7 @@ def _faster(speedup: float, *rivals: Entry) -> Target:
 
 
 def _schemas() -> Iterator[Case]:
-    pyfim, rusket = _peer("pyfim", "eclat"), _peer("rusket", "eclat")
+    pyfim, rusket = _peer("pyfim", "apriori"), _peer("rusket", "eclat")
     pipeline = Entry("Polars + rusket + NumPy", "pipeline:eclat")
     entries = (RULESQL, CLI, pyfim, rusket, pipeline)
     for job in (_SURVEY, _EXCEPTIONS):
@@ -41,6 +41,7 @@ def _schemas() -> Iterator[Case]:
         yield Case(f"{job.operation}-small-survey", small, entries, (_faster(3, pyfim),))
         targets = (_faster(20, pyfim, rusket), _faster(1, pipeline))
         yield Case(f"{job.operation}-large-survey", job, entries, targets)
+    rusket = _peer("rusket", "fpgrowth")
     yield Case("specialize-baskets-2m", _SPECIALIZE, (RULESQL, CLI, pyfim, rusket), (_faster(2, pyfim),))
     again, fresh = Entry("rulesql, second question", "rulesql:again"), Entry("rulesql, first", "rulesql")
     yield Case("second-question", _SPECIALIZE, (again, fresh), (_faster(3, fresh),))
@@ -59,7 +60,7 @@ def _mining() -> Iterator[Case]:
         job = Job("mine", data, *THRESHOLDS[data])
         yield Case(f"mine-{data}", job, (RULESQL, CLI, *peers), targets, time_cap=20)
 
-        job, arules = Job("score", data, job.support, rules=f"{data}-rules"), _peer("arules", "ptree")
+        job, arules = Job("score", data, job.support, rules=f"{data}-rules"), Entry("arules", "arules")
         # mlxtend would only repeat the time that it took to mine.
         peers = (arules, pyfim, rusket, *([mlxtend] if data == "groceries" else []))
         yield Case(f"score-{data}", job, (RULESQL, *peers), time_cap=20)
@@ -83,7 +84,7 @@ def _others() -> Iterator[Case]:
 
 
 def _width() -> Iterator[Case]:
-    """Inputs that nothing was tuned to. A cliff is 3 times pyfim's time, on the same input."""
+    """Inputs that nothing was tuned to. A cliff is 3 times a peer's time, on the same input."""
     tidy, mine = replace(_SPECIALIZE, data="tidy"), replace(_MINE, data="tidy")
     jobs = {}
     for data in (
@@ -115,13 +116,18 @@ def _width() -> Iterator[Case]:
             consequent="product_category=FLUID MILK PRODUCTS",
         ),
     }
-    pyfim = _peer("pyfim", "eclat")
+
+    def peer(job: Job) -> Entry:
+        if job.wide:
+            return _peer("rusket", "eclat")
+        return _peer("pyfim", "eclat" if job.operation == "mine" else "apriori")
+
     for name, job in jobs.items():
-        peer = _peer("pyfim", _ALGORITHMS["baskets-2m"][0]) if job.operation == "mine" else pyfim
-        yield Case(f"width-{name}", job, (RULESQL, peer), (_faster(1 / 3, peer),))
+        yield Case(f"width-{name}", job, (RULESQL, peer(job)), (_faster(1 / 3, peer(job)),))
     select = Entry("rulesql, one SELECT", "rulesql:select")
     for job in (tidy, replace(mine, max_length=3)):
-        yield Case(f"width-select-{job.operation}", job, (select, RULESQL, pyfim), (_faster(1 / 3, pyfim),))
+        entries = (select, RULESQL, peer(job))
+        yield Case(f"width-select-{job.operation}", job, entries, (_faster(1 / 3, peer(job)),))
 
 
 def _scale() -> Iterator[Case]:

@@ -36,8 +36,7 @@ score <- function(baskets) {
   given <- read_parquet(file.path(job$folder, "rules.parquet")) # a row for each item of an antecedent
   side <- function(items) as_items(given$rule, items, max(given$rule), itemLabels(baskets))
   found <- new("rules", lhs = side(given$antecedent), rhs = side(given$consequent))
-  quality(found) <- interestMeasure(found, c("support", "confidence", "lift"), baskets, reuse = FALSE,
-                                    method = job$algorithm)
+  quality(found) <- interestMeasure(found, c("support", "confidence", "lift"), baskets, reuse = FALSE)
   found
 }
 
