@@ -131,6 +131,7 @@ def test_printed_sql_runs(cli, script):
     ("line", "cause"),
     [
         ("mine absent.csv", "absent.csv"),
+        ("mine '~$book.xlsx' -o '~r.csv'", "~$book.xlsx"),
         ("mine shop.csv --min-support 20", "--min-count 20"),
         ("mine shop.csv --min-suport 2%", "--min-support"),
         ("mine shop.csv --top many", "--top"),
@@ -170,7 +171,7 @@ def test_a_password_in_the_wrong_place_is_not_echoed(cli, line, url):
 
 
 def test_a_terminal_gets_a_cut_result_and_a_pipe_gets_all(cli):
-    arguments = ["mine", "example:market", "--min-support", "1%", "--min-confidence", "10%"]
+    arguments = ["mine", "example:market", "--min-support", "1%", "--min-confidence", "20%"]
     total = cli(shlex.join(arguments)).out.count("] -> [")
     shown = on_a_terminal(*arguments)
     assert f"Showing {shown.count('] -> [')} of {total:,} rules" in shown

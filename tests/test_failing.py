@@ -14,7 +14,7 @@ import pytest
 
 from tests.test_cli import RULESQL
 
-MANY_RULES = ["mine", "example:market", "--min-count", "3", "--min-confidence", "10%"]
+MANY_RULES = ["mine", "example:market", "--min-count", "10", "--min-confidence", "10%"]
 # Hours of work on every core.
 ENDLESS = "(SELECT max(hash(a.range + b.range)) FROM range(9999999) a, range(9999999) b) > 0"
 

@@ -50,7 +50,7 @@ def run(arguments: list[str]) -> int:
         say(f"Error: {error}")
         return 2
     except OSError as error:
-        say(f"Error: {error.filename or 'input or output'}: {error.strerror or error}.")
+        say(": ".join(map(str, filter(None, ["Error", error.filename, f"{error.strerror or error}."]))))
         return 1
     except MemoryError:
         say("Error: out of memory. Raise the minimum support, or give --top or --memory-limit.")

@@ -11,7 +11,7 @@ from rulesql.cli.messages import Progress, say
 from rulesql.errors import OptionError
 from rulesql.printable import printable
 from rulesql.results import Report, Result
-from rulesql.results.files import check_destination, write_whole
+from rulesql.results.files import check_destination, local_path, write_whole
 from rulesql.results.formats import FORMATS, format_for
 from rulesql.results.terminal import barren_lines, counted, lines
 
@@ -23,9 +23,9 @@ class Output:
     def __init__(
         self, *, path: Path | None, format: str | None, contributions: Path | None, quiet: bool, uncut: bool
     ) -> None:
-        self.path = None if path is None or str(path) == "-" else path.expanduser()
+        self.path = None if path is None or str(path) == "-" else local_path(path)
         self.format = format
-        self.contributions = contributions and contributions.expanduser()
+        self.contributions = contributions and local_path(contributions)
         self.quiet = quiet
         self._limit = None if uncut else _TERMINAL_ROWS
         self._on_terminal = self.path is None and sys.stdout.isatty()

@@ -1,7 +1,6 @@
 """Runs one command: sorts its options, calls the operation of that name, and hands the result on."""
 
 import shlex
-from pathlib import Path
 from typing import Any
 
 import rulesql
@@ -12,6 +11,7 @@ from rulesql.cli.parameters import SCHEMAS
 from rulesql.errors import OptionError, RuleSQLError
 from rulesql.options import ReadOptions
 from rulesql.results import Result
+from rulesql.results.files import local_path
 from rulesql.schema import Schema, parse, print_rule, read_schemas
 
 Values = dict[str, Any]
@@ -49,7 +49,7 @@ def run_command(name: str, values: Values) -> None:
         quiet=values.pop("quiet", False),
         uncut="top" in values and (name != "recommend" or "basket" in values),
     )
-    output.protect(Path(path).expanduser() for path in named if path)
+    output.protect(local_path(path) for path in named if path)
     schemas = _schemas(name, values) if SCHEMAS[0] in COMMANDS[name].parameters else []
     if "measures" in values:
         values["measures"] = ",".join(values["measures"])
@@ -93,7 +93,7 @@ def _schemas(name: str, values: Values) -> list[Schema]:
     if file := values.pop("schemas", None):
         from rulesql.sources import read_text
 
-        text = read_text(file)
+        text = read_text(str(local_path(file)))
         try:
             schemas += read_schemas(text)
         except RuleSQLError as error:

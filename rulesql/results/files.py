@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from rulesql.results.result import Result
 
 
+def local_path(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on ~name.csv)
+
+
 def write_file(result: Result, path: Path, format: str | None) -> None:
-    path = path.expanduser()
     check_destination(path, result.inputs)
     write_whole(path, partial(format_for(format, path).write, result))
 
@@ -41,7 +44,7 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
     if not target.parent.is_dir():
         raise OptionError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
     if target.exists():
-        for source in filter(Path.exists, inputs):
+        for source in filter(os.path.exists, inputs):
             if target.samefile(source) or target.is_relative_to(source.resolve()):
                 raise OptionError(f"{path} is an input, and is never written over. Choose another name.")
     if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):

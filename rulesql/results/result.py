@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from rulesql.errors import require
 from rulesql.printable import printable
-from rulesql.results.files import write_file
+from rulesql.results.files import local_path, write_file
 from rulesql.results.grid import row_dicts
 from rulesql.results.report import Report
 from rulesql.results.terminal import lines
@@ -105,7 +105,7 @@ class Result:
 
     def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write every row, whole or not at all. With no `format`, the extension names it."""
-        write_file(self, Path(path), format)
+        write_file(self, local_path(path), format)
 
 
 class Rules(Result):

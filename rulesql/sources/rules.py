@@ -17,6 +17,7 @@ from rulesql.engines.duckdb import DuckDBEngine
 from rulesql.errors import DataError, EngineError, RuleSQLError
 from rulesql.layouts import Column, Relation
 from rulesql.results import Result, Row, Rules
+from rulesql.results.files import local_path
 from rulesql.schema import BARE_LABEL, Schema
 from rulesql.sources import read_table, read_text
 from rulesql.sources.rule_text import Record, parse_rule, parse_side, rule_records, schema_record
@@ -62,7 +63,7 @@ def rules_path(rules: object) -> Path | None:
     if isinstance(rules, os.PathLike) or (
         isinstance(rules, str) and (not _ARROW.search(rules) or os.path.exists(rules))  # noqa: PTH110
     ):
-        return Path(os.path.expanduser(rules))  # noqa: PTH111 (Path's raises on ~name.csv)
+        return local_path(rules)
     return None
 
 
@@ -87,7 +88,7 @@ def _from_file(engine: DuckDBEngine, path: Path) -> pa.Table:
 
 
 def _is_parquet(path: Path) -> bool:
-    if not (path.is_file() and os.access(path, os.R_OK)):
+    if not (os.access(path, os.R_OK) and path.is_file()):
         return False
     with path.open("rb") as file:
         return file.read(4) == b"PAR1"
