@@ -1,9 +1,10 @@
 """How Spark spells things. The DuckDB dialect says what each macro means."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 
 from rulesql.dialects.base import Dialect
-from rulesql.dialects.sql import Sql
+from rulesql.dialects.sql import Sql, Step
 
 # Numbering within hashed shards keeps every partition small, and gives the same ids when Spark recomputes.
 _SHARDED_ID = (
@@ -29,7 +30,7 @@ MACROS = {
     "text_list": "CAST(ARRAY({all}) AS ARRAY<STRING>)",
     "list_of": "ARRAY({all})",
     "size_of": "SIZE({0})",
-    "item_at": "TRY_ELEMENT_AT({0}, {1})",
+    "item_at": "GET({0}, CAST({1} AS INT) - 1)",
     "holds": "ARRAY_CONTAINS({0}, {1})",
     "plus": "CONCAT({0}, {1})",
     "without": "ARRAY_REMOVE({0}, {1})",
@@ -47,6 +48,9 @@ MACROS = {
     "is_fractional": "(TYPEOF({0}) IN ('float', 'double') OR TYPEOF({0}) LIKE 'decimal%')",
 }
 
+_SCRATCH = "rulesql_scratch"  # the schema where a script keeps its steps
+_MOST_COPIES = 1000  # with more, planning one SELECT takes minutes
+
 
 class Spark(Dialect):
     name = "spark"
@@ -61,11 +65,32 @@ class Spark(Dialect):
         quoted = super().identifier(name)
         return Sql(f"IDENTIFIER({self.text(quoted.text)})") if "${" in name else quoted
 
+    def select(self, select: Sql, exists: Callable[[Step], bool] = lambda step: False) -> str:
+        copies: dict[str, int] = {}
+
+        def count(sql: Sql) -> int:
+            return sum(copies.get(word, 0) for word in re.findall(r"\w+", sql.text))
+
+        for step in select.steps(skip=exists):
+            copies[step.name] = 1 + count(step.select)
+        warning = (
+            f"-- Spark plans a step again wherever it is read, which makes {count(select):,} copies here.\n"
+            "-- That can take many minutes, or the driver's memory. The script computes each step once.\n"
+        )
+        return warning * (count(select) > _MOST_COPIES) + super().select(select, exists)
+
+    def script(self, select: Sql) -> list[str]:
+        return [f"CREATE SCHEMA IF NOT EXISTS {_SCRATCH}", *super().script(select)]
+
     def store(self, name: str, select: str) -> list[str]:
-        return [f"CACHE TABLE {name} AS\n{select}"]
+        # Spark has no temporary table, and CACHE TABLE would keep every earlier step in each later plan.
+        return [
+            f"CREATE TABLE {_SCRATCH}.{name} USING PARQUET AS\n{select}",
+            f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT * FROM {_SCRATCH}.{name}",
+        ]
 
     def drop(self, name: str) -> str:
-        return f"DROP VIEW IF EXISTS {name}"
+        return f"DROP TABLE IF EXISTS {_SCRATCH}.{name}"
 
     def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
         pairs = ", ".join(f"{self.text(name)}, {cell.text}" for name, cell in cells.items())

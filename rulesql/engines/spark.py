@@ -28,6 +28,7 @@ _KINDS: dict[type[types.DataType], Kind] = {
     types.FractionalType: "number",
     types.ArrayType: "list",
 }
+_MOST_PARTITIONS = 1 << 20
 _FAILURES = (PySparkException, Py4JError, ConnectionError)
 
 
@@ -88,7 +89,9 @@ class SparkEngine(Engine):
         A cache alone keeps the plan behind it, and a checkpoint alone keeps an estimate of size that each
         join multiplies. Either grows exponentially along a chain of steps, and planning time with it.
         """
-        self._checkpoints[name] = frame.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
+        # This merges nothing. It forgets the order of a sort-merge join, on which Spark's cache can crash.
+        unordered = frame.coalesce(_MOST_PARTITIONS)
+        self._checkpoints[name] = unordered.localCheckpoint(eager=False, storageLevel=StorageLevel.DISK_ONLY)
         self._checkpoints[name].createTempView(name)
         self.session.sql(f"CACHE TABLE {name}")
 

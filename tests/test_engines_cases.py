@@ -1,0 +1,146 @@
+"""Small data with hostile names, and one request of each kind with the oracle's answer to it."""
+
+import random
+from fractions import Fraction
+from math import inf
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from scipy.stats import fisher_exact
+
+from tests import oracle
+from tests.measure_definitions import definitions
+from tests.oracle import All, Comparison, Each, Maybe, One, Schema
+
+# Code-point order differs from English order, and from UTF-16 order for the last two.
+TEA, JAM, OAT, RYE, SALT, EGG, FIG = "it's", 'Jam "5%s"', "oat\\", "${x};", "é\n_", "\uff5a", "🥚"
+ITEMS = [TEA, JAM, OAT, RYE, SALT, EGG, FIG]
+KEY, ITEM, AISLE, FLOOR = 'order "id";', "it`em ${x}", "Aisle's 5%", "flo\\or\né"
+CATALOGUE = [
+    (TEA, "hot", "Up"),
+    (JAM, "sweet", "down"),
+    (FIG, "sweet", "down"),
+    (OAT, "${grain}", "down"),
+    (RYE, "${grain}", "down"),
+    (SALT, None, "Up"),
+]
+COLUMNS = [AISLE, FLOOR, ITEM, "age", "ok"]
+
+_random = random.Random(5)
+# More than one word of transactions, with repeats, an empty transaction and a row with no key.
+PAIRS = [(key, item) for key in range(70) for item in _random.choices(ITEMS, k=_random.randint(1, 7))]
+PAIRS += [(70, None), (None, TEA)]
+_ANSWERS = [[TEA, JAM, None], [OAT, RYE, ""], [EGG, FIG], [20.0, 35.5, 50.0, None], [True, False]]
+SURVEY = [dict(zip(COLUMNS, map(_random.choice, _ANSWERS), strict=True)) for _ in range(70)]
+BASKETS = oracle.Data.long(PAIRS).baskets
+
+TABLES = {
+    "orders": pa.table(list(zip(*PAIRS, strict=True)), [KEY, ITEM]),
+    "catalogue": pa.table(list(zip(*CATALOGUE, strict=True)), [ITEM, AISLE, FLOOR]),
+    "survey": pa.Table.from_pylist(SURVEY),
+    "baskets": pa.table({ITEM: [sorted(basket) for basket in BASKETS.values()]}),
+    "marks": pa.table({item: [int(item in basket) * 2 for basket in BASKETS.values()] for item in ITEMS}),
+}
+
+
+class Source(NamedTuple):
+    table: str
+    reading: dict
+    data: oracle.Data
+
+
+LONG = Source("orders", {"transaction": KEY, "item": ITEM}, oracle.Data.long(PAIRS))
+WIDE = Source("survey", {"layout": "wide", "columns": COLUMNS}, oracle.Data.wide(SURVEY))
+LISTED = Source("baskets", {"layout": "list", "item": ITEM}, LONG.data)
+ONEHOT = Source("marks", {"layout": "onehot", "columns": ITEMS}, LONG.data)
+TREE = Source(
+    "orders",
+    LONG.reading | {"taxonomy": "catalogue", "taxonomy_columns": [ITEM, AISLE, FLOOR]},
+    oracle.Data.long(PAIRS, oracle.Taxonomy.levels([ITEM, AISLE, FLOOR], CATALOGUE)),
+)
+
+
+def schema(condition, conclusion, general=(), negated=False):
+    return Schema(All(tuple(condition)), All(tuple(conclusion)), All(tuple(general)), negated)
+
+
+def printed(rule):
+    return schema(sorted(rule.antecedent), sorted(rule.consequent), negated=rule.negated).text
+
+
+class Case(NamedTuple):
+    source: Source
+    operation: str
+    given: list  # the oracle's schemas or rules
+    options: dict[str, Any]
+
+    def ask(self, data):
+        if self.given and isinstance(self.given[0], Schema):
+            return getattr(data, self.operation)([given.text for given in self.given], **self.options)
+        rules = [[printed(rule) for rule in self.given]] if self.given else []
+        return getattr(data, self.operation)(*rules, **self.options)
+
+    def expected(self):
+        options = dict(self.options)
+        measures = options.pop("measures", None)
+        if self.operation == "rollup":
+            del options["sort"]
+        answer = quality if self.operation == "quality" else getattr(oracle, self.operation)
+        rows = answer(self.source.data, *([self.given] if self.given else []), **options)
+        return [row | measures_of(row) for row in rows] if measures else rows
+
+
+def measures_of(row):
+    """Each as a Fraction, which is compared to nine digits."""
+    n11, n10, n01, n00 = counts = [row[name] for name in ("n11", "n10", "n01", "n00")]
+    values = definitions(*counts) | {"fisher_p": fisher_exact([[n11, n10], [n01, n00]], "greater").pvalue}
+    return {name: value if value in (None, inf) else Fraction(value) for name, value in values.items()}
+
+
+def quality(data, rules, levels):
+    """Table 1 of the paper, for two of its measures."""
+
+    def beats(row, measure):
+        values = [oracle.row(data, source)[measure] for source in row["sources"]]
+        return sum(row[measure] >= value for value in values) >= Fraction(9, 10) * len(values)
+
+    def share(measure, side):
+        general = [row for row in oracle.rollup(data, rules, side, levels) if row["level"]]
+        return Fraction(sum(beats(row, measure) for row in general), len(general))
+
+    return [
+        {"measure": measure, "levels": levels} | {side: share(measure, side) for side in ("lhs", "rhs", "both")}
+        for measure in ("confidence", "lift")
+    ]
+
+
+PAIR_RULES = [oracle.rule([x], [y]) for x in ITEMS for y in ITEMS if x != y]
+MIXED_RULES = [*PAIR_RULES[::5], oracle.rule([TEA, OAT], [JAM, FIG]), oracle.rule([RYE], [SALT], negated=True)]
+HALF = Fraction(1, 2)
+CASES = {
+    "confirm": Case(
+        LONG,
+        "confirm",
+        [schema([TEA, Maybe(One((JAM, SALT)))], [OAT], [RYE]), schema([EGG], [FIG], negated=True)],
+        {"measures": "all"},
+    ),
+    "confirm wildcards": Case(LISTED, "confirm", [schema([TEA, Each()], [Each()])], {"min_count": 6}),
+    "confirm wide": Case(
+        WIDE, "confirm", [schema([Each(AISLE), Comparison("age", ">=", 30)], [Each(FLOOR)])], {"min_count": 2}
+    ),
+    "specialize": Case(
+        LONG, "specialize", [schema([One((TEA, RYE))], [JAM])], {"max_k": 2, "min_count": 2, "productive": True}
+    ),
+    "specialize concepts": Case(TREE, "specialize", [schema([f"{AISLE}=sweet"], [TEA])], {"min_count": 2}),
+    "generalize": Case(ONEHOT, "generalize", [schema([TEA, OAT, SALT], [FIG])], {"max_k": 2}),
+    "exceptions": Case(LONG, "exceptions", [schema([TEA], [Maybe(EGG), JAM])], {"min_count": 2}),
+    "exceptions wide": Case(
+        WIDE, "exceptions", [schema(["ok=true"], [f"{AISLE}={TEA}"])], {"min_count": 2, "valuable": True}
+    ),
+    "mine": Case(LONG, "mine", [], {"min_count": 5, "min_confidence": HALF, "max_length": 3, "max_consequent": 2}),
+    "itemsets": Case(WIDE, "itemsets", [], {"min_count": 5, "max_length": 3, "closed": True}),
+    "score": Case(LONG, "score", [*MIXED_RULES, oracle.rule(["absent"], [TEA])], {}),
+    "recommend": Case(LONG, "recommend", MIXED_RULES, {"top": 2}),
+    "rollup": Case(TREE, "rollup", PAIR_RULES, {"levels": 2, "sort": "confidence"}),
+    "quality": Case(TREE, "quality", PAIR_RULES, {"levels": 1}),
+}

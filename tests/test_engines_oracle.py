@@ -1,0 +1,177 @@
+"""One test body: every operation equals the oracle, on every engine, run, as a script and as one SELECT."""
+
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+import pytest
+
+import rulesql
+from rulesql.schema import parse, rule_of
+from tests import oracle
+from tests.servers import driver, eventually, spark_session
+from tests.test_engines_cases import CASES, ITEM, KEY, TABLES
+
+SPARK = pytest.mark.xdist_group("spark")
+
+
+class Site(NamedTuple):
+    dialect: str
+    connection: Any
+    execute: Any  # a statement, to its rows as dicts
+    scratch: Any  # what rulesql has left there
+
+
+@pytest.fixture
+def on_duckdb():
+    with duckdb.connect() as connection:
+        for name, table in TABLES.items():
+            connection.from_arrow(table).create(name)
+
+        def execute(statement):
+            rows = connection.sql(statement)
+            return [] if rows is None else rows.to_arrow_table().to_pylist()
+
+        yield Site("duckdb", connection, execute, "FROM duckdb_tables() WHERE temporary")
+
+
+@pytest.fixture
+def on_postgres(postgres, postgres_url):
+    from rulesql.engines.postgres import PostgresEngine
+
+    with closing(PostgresEngine(postgres)) as engine:
+        for name, table in TABLES.items():
+            engine.load("given", table)
+            postgres.execute(f"CREATE TABLE {name} AS TABLE given; ANALYZE {name}")
+            engine.drop("given")
+    psycopg = driver("psycopg", "postgres")
+    with psycopg.connect(postgres_url, row_factory=psycopg.rows.dict_row, options="-c jit=off") as connection:
+
+        def execute(statement):
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+        yield Site("postgres", connection, execute, "SELECT * FROM pg_tables WHERE tablename LIKE 'rulesql%'")
+
+
+@pytest.fixture
+def on_read_only(on_postgres):
+    on_postgres.connection.read_only = True
+    return on_postgres
+
+
+def spark_site(session):
+    for name, table in TABLES.items():
+        session.createDataFrame(table).createOrReplaceTempView(name)
+    return Site(
+        "spark", session, lambda statement: session.sql(statement).toArrow().to_pylist(), "SHOW VIEWS 'rulesql*'"
+    )
+
+
+@pytest.fixture
+def on_spark(spark):
+    yield spark_site(spark.newSession())
+    spark.sql("DROP SCHEMA IF EXISTS rulesql_scratch CASCADE")
+
+
+def run(site, case):
+    with rulesql.open(site.connection, table=case.source.table, **case.source.reading) as data:
+        rows = case.ask(data).to_arrow().to_pylist()
+    assert not site.execute(site.scratch)
+    return rows
+
+
+def funnelled(plan):
+    """The columns that a physical plan sends through a single partition."""
+    children = [plan.children().apply(index) for index in range(plan.children().size())]
+    single = "AllTuples" in plan.requiredChildDistribution().toString()
+    return {name for child in children if single for name in child.schema().names()}.union(*map(funnelled, children))
+
+
+def run_watching_plans(site, case):
+    """Run on Spark, where no row that stands for transactions may pass through a single partition."""
+    frames, sql = [], site.connection.sql
+    site.connection.sql = lambda statement: frames.append(sql(statement)) or frames[-1]
+    rows = run(site, case)
+    columns = set().union(*(funnelled(frame._jdf.queryExecution().executedPlan()) for frame in frames))
+    assert columns, "the count of transactions, at least, ends in one partition"
+    assert not columns & {"tid", "rulesql_tid", "key", "key0", "position", "block", KEY, ITEM}
+    return rows
+
+
+def query_of(case):
+    return case.ask(rulesql.Table(case.source.table, **case.source.reading))
+
+
+def script(site, case):
+    return [site.execute(statement) for statement in query_of(case).script(site.dialect)][-1]
+
+
+def select(site, case):
+    return site.execute(query_of(case).sql(site.dialect))
+
+
+def check(site, mode, case):
+    rows, expected = mode(site, case), case.expected()
+    assert len(expected) > 1
+    if case.operation == "rollup":
+        rows = [row | {"sources": {oracle.rule(*rule_of(parse(text))) for text in row["sources"]}} for row in rows]
+    if case.operation == "quality":
+        rows = sorted((row for row in rows if row["measure"] in ("confidence", "lift")), key=lambda row: row["measure"])
+    oracle.assert_same(rows, expected)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+@pytest.mark.parametrize(
+    ("engine", "mode"),
+    [
+        *((engine, mode) for engine in ("duckdb", "postgres") for mode in (run, script, select)),
+        ("read_only", run),
+        *(pytest.param("spark", mode, marks=SPARK) for mode in (run_watching_plans, script, select)),
+    ],
+)
+def test_an_operation_equals_the_oracle(request, engine, mode, case):
+    check(request.getfixturevalue(f"on_{engine}"), mode, case)
+
+
+@SPARK
+def test_the_watch_on_plans_sees_a_global_numbering(on_spark):
+    frame = on_spark.connection.sql("SELECT ROW_NUMBER() OVER (ORDER BY tid) FROM range(9) AS t(tid)")
+    assert funnelled(frame._jdf.queryExecution().executedPlan()) == {"tid"}
+
+
+@SPARK
+def test_through_spark_connect(spark_url):
+    from rulesql.engines.spark import SparkEngine
+
+    with closing(SparkEngine(spark_url)) as engine:
+        check(spark_site(engine.session), run, CASES["specialize concepts"])
+
+
+def on_a_cluster(folder):
+    settings = {"spark.sql.shuffle.partitions": "3", "spark.default.parallelism": "3"}
+    with spark_session("local-cluster[2,1,1024]", folder, settings) as session:
+        executors = session.sparkContext._jsc.sc().getExecutorIds
+        eventually(lambda: executors().size() == 2)
+        check(spark_site(session), run, CASES["generalize"])
+
+
+@SPARK
+def test_with_executors_in_other_processes(spark, tmp_path):
+    """In a process of its own, since one process has one Spark."""
+    code = f"from {__name__} import on_a_cluster; on_a_cluster({str(tmp_path)!r})"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parent.parent)
+
+
+def test_generating_sql_imports_no_driver():
+    code = (
+        "import sys, rulesql\n"
+        "query = rulesql.Table('orders', transaction='id', item='item').specialize('[tea] -> [jam]')\n"
+        "for dialect in ('duckdb', 'postgres', 'spark'):\n"
+        "    assert query.sql(dialect) and query.script(dialect) and query.expression(dialect)\n"
+        "assert not {'duckdb', 'psycopg', 'pyspark', 'pymysql', 'sqlite3'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
