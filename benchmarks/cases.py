@@ -21,7 +21,7 @@ _X, _Y = str(item_of_rank(2)), str(item_of_rank(0))  # in 19% and 30% of the bas
 _SPECIALIZE = Job("specialize", "baskets-2m", "0.0001", "0.4", (_X,), _Y)
 _MINE = Job("mine", "baskets-2m", *THRESHOLDS["baskets-2m"])
 _SURVEY = Job("specialize", "survey-1m", "0.02", "0.7", ("Q1=4",), "Q2=4", wide=True)
-_EXCEPTIONS = replace(_SURVEY, operation="exceptions", support="0.005", confidence="0.55")
+_EXCEPTIONS = replace(_SURVEY, operation="exceptions", support="0.005", confidence="0.51")
 
 
 def _peer(name: str, algorithm: str) -> Entry:
@@ -98,9 +98,7 @@ def _width() -> Iterator[Case]:
         "many-items",
     ):
         name, prefix = data.removeprefix("tidy."), "product " if data == "text-keys" else ""
-        jobs[f"{name}-specialize"] = replace(
-            tidy, data=data, antecedents=(prefix + _X,), consequent=prefix + _Y
-        )
+        jobs[f"{name}-specialize"] = replace(tidy, data=data, antecedents=(prefix + _X,), consequent=prefix + _Y)
         jobs[f"{name}-mine"] = replace(mine, data=data)
     jobs |= {
         "1000-columns": replace(_SURVEY, data="survey-1000-columns"),
@@ -136,9 +134,7 @@ def _scale() -> Iterator[Case]:
     for job in (_SPECIALIZE, _MINE):
         large = replace(job, data="baskets-20m", settings={"memory_limit": "2GB"})
         tenth = Entry("rulesql, 2M baskets", "rulesql", {"data": "baskets-2m"})
-        yield Case(
-            f"{job.operation}-baskets-20m", large, (RULESQL, tenth), (_faster(1 / 12, tenth),), time_cap=300
-        )
+        yield Case(f"{job.operation}-baskets-20m", large, (RULESQL, tenth), (_faster(1 / 12, tenth),), time_cap=300)
     one, two = (Entry(f"rulesql, threads={n}", "rulesql", {"settings": {"threads": n}}) for n in (1, 2))
     for job in (_SURVEY, _SPECIALIZE, _MINE):
         yield Case(f"threads-{job.operation}-{job.data}", job, (two, one), (_faster(1.6, one),), time_cap=60)

@@ -27,9 +27,7 @@ def memory_gigabytes() -> float:
 
 def hardware() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    versions = sorted(
-        {f"{found.name} {found.version}" for found in distributions() if found.name in _PACKAGES}
-    )
+    versions = sorted({f"{found.name} {found.version}" for found in distributions() if found.name in _PACKAGES})
     return (
         f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, "
         f"{memory_gigabytes():.0f} GB. Python {platform.python_version()}, {', '.join(versions)}."

@@ -18,7 +18,7 @@ from benchmarks.model import Case, Entry, Job
 from benchmarks.processes import run_capped
 
 # A tool is not run again once it has had this many seconds. A JVM needs longer to warm up.
-_BUDGET, _SPARK_BUDGET = 3, 60
+_BUDGET, _SPARK_BUDGET = 3, 30
 _HEAVY = ("duckdb", "pyarrow", "sqlglot")
 _PROGRAMS = {
     "imports": f"import typer, {', '.join(_HEAVY)}",

@@ -88,9 +88,7 @@ def _search(job: Job, baskets: Baskets, miner: Miner) -> pl.DataFrame:
     hits = {}
     for conclusion in conclusions(job, labels):
         rows = matrix[matrix[:, baskets.column(conclusion)].nonzero()[0]]
-        frequent = np.flatnonzero(
-            pool & (labels != conclusion).to_numpy() & (rows.getnnz(0) >= baskets.min_count)
-        )
+        frequent = np.flatnonzero(pool & (labels != conclusion).to_numpy() & (rows.getnnz(0) >= baskets.min_count))
         if len(frequent):
             sets, n11 = miner(rows[:, frequent], baskets.min_count, size).of_size(size)
             hits[conclusion] = rows, frequent[sets], n11

@@ -65,9 +65,7 @@ def _load_long(job: Job) -> Baskets:
     tid = rows["tid"]
     row = tid.rle_id() if tid.is_sorted() else tid.to_frame().select(_numbered("tid")).to_series()
     items = rows["item"].value_counts().filter(pl.col("count") >= min_count)["item"].sort()
-    cells = pl.DataFrame({"row": row, "item": rows["item"]}).join(
-        items.to_frame().with_row_index("column"), on="item"
-    )
+    cells = pl.DataFrame({"row": row, "item": rows["item"]}).join(items.to_frame().with_row_index("column"), on="item")
     places = cells["row"].to_numpy().view(np.int32), cells["column"].to_numpy().view(np.int32)
     matrix = csr_matrix((np.ones(len(cells), bool), places), shape=(row.max() + 1, len(items)))
     return Baskets(matrix, items.cast(pl.String), min_count)

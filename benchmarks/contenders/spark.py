@@ -55,9 +55,7 @@ def _mllib(job: Job, spark: SparkSession) -> pa.Table:
     covered, n11 = baskets.agg(f.count("*"), f.count_if(f.array_contains("items", y))).first()
     miner = FPGrowth(minSupport=(min_count - 0.5) / covered, minConfidence=float(job.confidence))
     rules = miner.fit(baskets).associationRules.where(
-        (f.size("antecedent") == job.k)
-        & (f.col("consequent")[0] == y)
-        & (f.col("confidence") > n11 / covered)
+        (f.size("antecedent") == job.k) & (f.col("consequent")[0] == y) & (f.col("confidence") > n11 / covered)
     )
     return rules.select(
         f.array_append("antecedent", x).cast("array<string>").alias("antecedent"),
