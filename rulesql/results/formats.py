@@ -35,11 +35,18 @@ def _write_parquet(result: Result, file: BinaryIO) -> None:
             writer.write_table(table.slice(start, _ROW_GROUP).combine_chunks())
 
 
+def _write_html(result: Result, file: BinaryIO) -> None:
+    from rulesql.results.html import page
+
+    file.write(page(result).encode())
+
+
 FORMATS = {
     "table": Format(".txt", _write_table),
     "csv": Format(".csv", lambda result, file: write_csv(result.to_arrow(), file)),
     "json": Format(".json", lambda result, file: write_json(result.to_arrow(), file)),
     "parquet": Format(".parquet", _write_parquet),
+    "html": Format(".html", _write_html),
 }
 
 

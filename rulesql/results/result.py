@@ -17,6 +17,9 @@ from rulesql.results.report import Report
 from rulesql.results.terminal import lines
 from rulesql.schema import print_rule
 
+if TYPE_CHECKING:
+    from rulesql.results.html.canvas import Plot
+
 _ROWS_IN_REPR = 10
 
 
@@ -89,6 +92,17 @@ class Result:
         heading = filter(None, [self.report.thresholds, *self.report.notices])
         body = lines(self._table, self.report, _ROWS_IN_REPR, "Iterate, or call to_arrow(), for all.")
         return "\n".join([*map(printable, heading), *body])
+
+    def _repr_html_(self) -> str:
+        from rulesql.results.html import fragment
+
+        return fragment(self)
+
+    def plots(self) -> dict[str, Plot]:
+        """The plots of the HTML report by name, as matplotlib figures."""
+        from rulesql.results.html import plots
+
+        return plots(self)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._table.__arrow_c_stream__(requested_schema)

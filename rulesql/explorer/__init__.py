@@ -1,0 +1,41 @@
+"""A local web page for going from rule to rule. It only calls the public Python API."""
+
+import os
+import socket
+import threading
+import webbrowser
+
+import rulesql
+from rulesql.errors import OptionError, require
+from rulesql.options import ReadOptions
+
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(data: str, options: ReadOptions, *, port: int | None = None, browser: bool = True) -> None:
+    """Open the data once, print the address, and serve until Ctrl-C."""
+    for module in ("flask", "matplotlib"):
+        require(module, "explorer")
+    from rulesql.explorer.equivalents import Opening
+    from rulesql.explorer.exploration import Exploration
+    from rulesql.explorer.server import make_server
+    from rulesql.explorer.views import create_app
+
+    # The port comes first, so that a taken one costs no wait for the data.
+    with _listen(port or 0) as listener, rulesql.open(data, **options) as dataset:
+        server = make_server(create_app(Exploration(dataset), Opening.without_secrets(data, options)), listener)
+        address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
+        print(f"Exploring at {address} (Ctrl-C stops it)", flush=True)
+        if browser:  # on a thread, as a browser in the terminal would block the server that it waits for
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()
+
+
+def _listen(port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise OptionError(f"--port takes a number from 1 to 65535, not {port}.")
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise OptionError(f"Cannot listen on port {port}: {reason}. Choose another, or leave --port out.") from None

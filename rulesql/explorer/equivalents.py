@@ -1,0 +1,84 @@
+"""A step as a command line, as Python and as SQL, to take out of the explorer."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pyarrow.compute as pc
+
+from rulesql import Rules
+from rulesql.explorer.exploration import Exploration, Step
+from rulesql.explorer.questions import Question
+from rulesql.sources.databases_urls import parse_address
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The arguments that the data was opened with."""
+
+    data: str
+    options: Mapping[str, Any]
+
+    @classmethod
+    def without_secrets(cls, data: str, options: Mapping[str, Any]) -> Self:
+        return cls(_safe(data), {name: _safe(value) for name, value in options.items()})
+
+
+def command_line(opening: Opening, exploration: Exploration, step: Step) -> str:
+    lines = []
+    for link in _chain(exploration, step):
+        question = link.question
+        words = ["rulesql", question.operation, opening.data, *filter(None, [question.schema])]
+        words += _flags({**question.options, **opening.options})
+        words += ["--rules", f"step{question.parent}.csv"] if question.takes_parents_rules else []
+        words += [] if link is step else ["-o", f"step{link.number}.csv"]
+        lines.append(shlex.join(words))
+    return "\n".join(lines)
+
+
+def python_call(opening: Opening, exploration: Exploration, step: Step) -> str:
+    lines = ["import rulesql", "", f"with rulesql.open({_arguments([repr(opening.data)], opening.options)}) as data:"]
+    for link in _chain(exploration, step):
+        question = link.question
+        first = ["rules"] if question.takes_parents_rules else [repr(question.schema)] if question.schema else []
+        lines.append(f"    rules = data.{question.operation}({_arguments(first, question.options)})")
+    return "\n".join(lines)
+
+
+def sql(exploration: Exploration, question: Question, rules: Rules, dialect: str) -> str:
+    """SQL with no connection needs bounds that a run finds for itself. Those not given come from the result."""
+    arguments, options, table = exploration.arguments(question), question.options, rules.to_arrow()
+    if question.operation == "mine" and len(table):
+        least = {} if "min_support" in options else {"min_count": pc.min(table["n11"]).as_py()}
+        options = {"max_length": pc.max(pc.list_value_length(table["antecedent"])).as_py() + 1, **least, **options}
+    elif question.operation == "rollup" and not arguments and not {"min_support", "max_length"} <= options.keys():
+        arguments = [pc.list_flatten(table["sources"]).to_pylist()]
+        options = {name: value for name, value in options.items() if name != "max_length"}
+    return str(getattr(exploration.data.offline(), question.operation)(*arguments, **options).sql(dialect))
+
+
+def _chain(exploration: Exploration, step: Step) -> list[Step]:
+    """The step, after those whose rules it takes."""
+    chain = [step]
+    while chain[0].question.takes_parents_rules:
+        chain.insert(0, exploration.steps[(chain[0].question.parent or 0) - 1])
+    return chain
+
+
+def _flags(options: Mapping[str, Any]) -> Iterator[str]:
+    for name, given in options.items():
+        flag = "-k" if name == "k" else f"--{name.replace('_', '-')}"
+        for value in given if isinstance(given, list | tuple) else [given]:
+            yield from [flag] if value is True else [flag, str(value)]
+
+
+def _arguments(first: list[str], options: Mapping[str, Any]) -> str:
+    return ", ".join([*first, *(f"{name}={value!r}" for name, value in options.items())])
+
+
+def _safe(value: Any) -> Any:
+    if not isinstance(value, str) or not (address := parse_address(value)):
+        return value
+    # The query of a signed link is its password.
+    return address.url.partition("?")[0] if address.scheme in ("http", "https", "s3") else address.url

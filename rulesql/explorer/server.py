@@ -1,0 +1,51 @@
+"""The HTTP server, and what keeps other sites in the same browser from reading or driving it."""
+
+import socket
+
+from flask import Flask, Response, abort, request
+from werkzeug import serving
+
+_HEADERS = {
+    # Styles are inline in the plots and the bars. Scripts never are.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_MOST_BYTES_SENT = 16_000_000
+
+
+class _Quiet(serving.WSGIRequestHandler):
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+        pass
+
+
+def make_server(app: Flask, listener: socket.socket) -> serving.BaseWSGIServer:
+    host, port = listener.getsockname()
+    return serving.make_server(host, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
+
+
+def protect(app: Flask) -> None:
+    # Another site's name can be made to point at 127.0.0.1, but its requests still carry that name.
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=_MOST_BYTES_SENT)
+    app.before_request(_refuse_other_sites)
+    app.after_request(_add_headers)
+
+
+def _refuse_other_sites() -> None:
+    if request.method in ("GET", "HEAD"):
+        follows_a_link = request.path == "/" and request.headers.get("Sec-Fetch-Dest") == "document"
+        allowed = follows_a_link or request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+    else:
+        allowed = request.origin == f"http://{request.host}"
+    if not allowed:
+        abort(403, "Only the explorer's own page may ask this. Open the address that rulesql printed.")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response

@@ -1,0 +1,81 @@
+"""What the table of a result holds: its columns, the scale of their bars, and what a row opens to."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulesql.results.grid import Cells, row_dicts
+from rulesql.results.report import Report
+
+if TYPE_CHECKING:
+    from rulesql.results.result import Result
+
+_IN_THE_RULE_CELL = ("consequent", "negated", "n10", "n01", "n00", "sources")
+_TITLES = {"antecedent": "rule", "n11": "count", "reference_confidence": "reference"}
+_HINTS = {
+    "n11": "Transactions that hold both sides",
+    "support": "The share of all transactions that hold both sides",
+    "confidence": "How often the right side holds where the left side does",
+    "lift": "Confidence, divided by how often the right side holds anyway",
+    "gain": "Points of confidence that the changed items add to this conclusion",
+    "reference_confidence": "The confidence of the added items alone",
+    "level": "The most steps that an item climbed in the taxonomy",
+}
+_BARS_UP_TO_ONE = ("confidence", "lhs", "rhs", "both")
+_BARS_UP_TO_LARGEST = ("support", "gain", "confidence_change")
+_MOST_BASES = 6
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    numeric: bool
+    full_bar: float | None  # the value that fills the bar; None for a column with no bars
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.name, self.name.replace("_", " "))
+
+    @property
+    def hint(self) -> str | None:
+        return _HINTS.get(self.name)
+
+
+def columns_of(table: pa.Table) -> list[Column]:
+    return [
+        Column(field.name, pa.types.is_primitive(field.type), _full_bar(table, field.name))
+        for field in table.schema
+        if field.name not in _IN_THE_RULE_CELL and not field.name.startswith("base_")
+    ]
+
+
+def bases_of(result: Result) -> tuple[list[Cells], int]:
+    """The first few bases, and how many more there are. Those that `confirm` passed are its rows already."""
+    bases = result.report.bases
+    if bases is None:
+        return [], 0
+    if result.report.operation == "confirm":
+        bases = bases.filter(pc.invert(bases["passed"]))
+    return bases.slice(0, _MOST_BASES).to_pylist(), max(0, len(bases) - _MOST_BASES)
+
+
+def leaves_of(report: Report, rules: pa.Table) -> dict[str, list[Cells]]:
+    """The contributions to each concept in these rules, largest first, in the order that the rules name them."""
+    if "contributions" not in report.tables:
+        return {}
+    labels = [label for rule in row_dicts(rules) for label in rule["antecedent"] + rule["consequent"]]
+    contributions, leaves = report.tables["contributions"], defaultdict(list)
+    for row in row_dicts(contributions.filter(pc.is_in(contributions["concept"], pa.array(labels, pa.string())))):
+        leaves[row["concept"]].append(row)
+    return {label: leaves[label] for label in labels if label in leaves}
+
+
+def _full_bar(table: pa.Table, name: str) -> float | None:
+    if name in _BARS_UP_TO_LARGEST:
+        return float(pc.max(pc.abs(table[name])).as_py() or 1)
+    return 1 if name in _BARS_UP_TO_ONE else None
