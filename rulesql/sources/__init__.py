@@ -8,13 +8,14 @@ from pathlib import Path
 from rulesql.engines.base import Engine
 from rulesql.engines.duckdb import DuckDBEngine
 from rulesql.errors import OptionError
-from rulesql.layouts import Layout, Taxonomy
+from rulesql.layouts import Layout, Levels, Taxonomy
 from rulesql.options import ReadOptions
 from rulesql.sources.arranging import arrange
 from rulesql.sources.databases import Connected, connect
 from rulesql.sources.files.text import read_text
 from rulesql.sources.inference import check_layout
 from rulesql.sources.inputs import Input
+from rulesql.sources.names import shown
 from rulesql.sources.tables import read_input, read_table
 from rulesql.sources.taxonomies import read_taxonomy, taxonomy_of
 
@@ -75,6 +76,8 @@ def _source(engine: Engine, found: Input, database: Connected | None, options: R
     elif given is not None:
         taxonomy, taxonomy_paths = read_taxonomy(engine, layout, options, notices)
         paths += taxonomy_paths
+    if isinstance(taxonomy, Levels):
+        phrase += f", taxonomy levels ({shown(column.name for column in taxonomy.ancestors)})"
     # Delimited lists are split into a scratch table, even where the file is read in place.
     direct = found.direct and found.relation.sql in layout.relation.sql
     return Source(
