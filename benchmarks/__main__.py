@@ -6,6 +6,7 @@ rulesql fails or an answer differs. A missed target is only reported.
 """
 
 import argparse
+import signal
 import sys
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -79,4 +80,5 @@ def _run(cases: list[Case], options: argparse.Namespace) -> int:
     return 1 if faulty else 0
 
 
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop the running tool too, as on Ctrl-C
 sys.exit(main())
