@@ -87,7 +87,7 @@ def _taxonomy(random, form, items):
     return {"taxonomy": table}, taxonomy
 
 
-def _long(n, seed, form):
+def long_case(n, seed, form):
     random = Random(seed)
     items = random.sample(ITEMS, random.randint(5, 7))
     chances = random.choice([(0.15, 0.5, 0.9), (0.15, 0.5, 0.9), (0.05, 0.2, 0.7), (0.4, 0.8, 1)])
@@ -109,7 +109,7 @@ def _long(n, seed, form):
     return Case(table, read, oracle.Data.long(pairs, taxonomy), seed)
 
 
-def _wide(n, seed, form):
+def wide_case(n, seed, form):
     random = Random(seed)
     names = random.sample(sorted(COLUMNS), random.randint(4, 5))
     blanks = {pa.string(): [None, ""], pa.float64(): [None, float("nan")]}
@@ -133,7 +133,7 @@ def _wide(n, seed, form):
 @st.composite
 def cases(draw, layouts=("long", "wide"), taxonomies=(None,), sizes=SIZES):
     """`taxonomies` are keys of TAXONOMIES, and None for none."""
-    build = {"long": _long, "wide": _wide}[draw(st.sampled_from(layouts))]
+    build = {"long": long_case, "wide": wide_case}[draw(st.sampled_from(layouts))]
     return build(draw(st.sampled_from(sizes)), draw(st.integers(0, 2**32)), draw(st.sampled_from(taxonomies)))
 
 

@@ -25,8 +25,8 @@ from rulesql.schema import Schema, Wildcard
 
 LEAST_CONFIDENCE = (Sql("confidence_above"), Sql("confidence_below"))
 NO_CANDIDATE = (
-    "The schema has no candidate: its wildcards match nothing with support, or it puts related items "
-    "(of one column, or an item and its ancestor) in one rule."
+    "No rule fits the schema. A rule needs an item on each side, a match with support for each wildcard, and no "
+    "two items that are the same, of one column, or an item and its ancestor."
 )
 _COUNTED_RULE = "antecedent, consequent, negated, n11, n_x, n_y"
 _BASE = "base_antecedent, base_consequent, base_negated, base_n11, base_n_x"
@@ -57,7 +57,7 @@ def generalize(plan: Plan, data: Transactions, schemas: Sequence[Schema], levels
     if Wildcard() in candidates.slots:
         raise SchemaError("generalize does not take *, as every item would be a base. Name the items, or a column.")
     sizes = [len(shape.antecedent) for shape in candidates.shapes]
-    removed = range(1, min(levels[-1], max(sizes) - 1) + 1)
+    removed = range(1, min(levels[-1], max(sizes, default=0) - 1) + 1)
     request.limits.check_results(sum(math.comb(size, k) for size in sizes for k in removed), "shorter rules")
     carried = Sql(f"consequent, negated, {THRESHOLD_COLUMNS}")
     select = "SELECT antecedent AS base_antecedent, antecedent, $carried FROM $rows"

@@ -14,7 +14,6 @@ from rulesql.compiler.search import Search
 from rulesql.compiler.thresholds import Thresholds, least_count, terms
 from rulesql.compiler.transactions import Transactions, Vocabulary
 from rulesql.dialects import Sql, Value
-from rulesql.errors import SchemaError
 from rulesql.schema import Schema, Shape, Slot, Wildcard, shapes
 
 DEFAULT_COUNT = 5
@@ -74,13 +73,8 @@ class Candidates:
             )
         )
         self.shapes = [shape for shape, _ in self._shapes]
-        if not self.shapes:
-            raise SchemaError(
-                "No rule fits the schema: a rule needs an item on each side, and none twice.\n"
-                "To ask what leads to a conclusion, specialize [] -> [item]."
-            )
         self.slots: set[Slot] = {slot for shape in self.shapes for slot in shape.antecedent + shape.consequent}
-        self.longest = max(len(shape.antecedent + shape.consequent) for shape in self.shapes)
+        self.longest = max((len(shape.antecedent + shape.consequent) for shape in self.shapes), default=1)
         self.floor = min(self._with_default(thresholds).least(data.count) for thresholds in self.thresholds)
         rules = self._filled(self._shape_table())
         columns = f"antecedent, consequent, negated, {THRESHOLD_COLUMNS}"
@@ -134,7 +128,9 @@ class Candidates:
             thresholds = self._with_default(given)
             rows.append(
                 (
-                    *(index, *sides, shape.negated),
+                    index,
+                    *sides,
+                    shape.negated,
                     sides[0] if shape.negated else sorted(chain(*sides)),
                     sum(grown for _, _, grown in self._wildcards(shape)),
                     *(thresholds.least(None), *terms(thresholds.min_support)),
@@ -162,7 +158,7 @@ class Candidates:
         offers = []
         if grown := {Wildcard(prefix) for *_, prefix, is_grown in rows if is_grown}:
             found = self._grown(table, slots, grown)
-            select = "SELECT s.shape, f.offer, s.antecedent, s.consequent FROM $table AS s JOIN $found AS f ON f.shape = s.shape"
+            select = "SELECT shape, offer, antecedent, consequent FROM $table AS s JOIN $found AS f USING (shape)"
             starts.append(plan.sql(select, table=table, found=found))
             offers.append(plan.sql("SELECT offer, each(items) AS label FROM $found", found=found))
         if listed := {Wildcard(prefix) for *_, prefix, is_grown in rows if not is_grown}:
@@ -181,7 +177,7 @@ class Candidates:
             )
         return plan.view(
             "filled",
-            "SELECT p.antecedent, p.consequent, negated, $thresholds FROM $partial AS p JOIN $table AS s ON s.shape = p.shape",
+            "SELECT p.antecedent, p.consequent, negated, $thresholds FROM $partial AS p JOIN $table AS s USING (shape)",
             thresholds=Sql(THRESHOLD_COLUMNS),
             partial=partial,
             table=table,

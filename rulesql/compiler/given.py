@@ -61,7 +61,7 @@ def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -
     kept = "".join(f", MAX({name}) AS previous_{name}" for name in previous)
     select = f"SELECT antecedent, consequent, negated{kept} FROM $rules GROUP BY antecedent, consequent, negated"
     distinct = plan.view("rules", select, kept=True, rules=rules.step(plan, *previous))
-    own = {}
+    own: dict[str, Sql] = {}
     for name in previous:
         own |= {
             f"previous_{name}": Sql(f"previous_{name}"),

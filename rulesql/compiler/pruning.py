@@ -23,7 +23,7 @@ def keep_productive(
     """
     names = {"key": Sql(key), "added": Sql(added)}
     none = "SELECT $key, $added AS added, 0 AS strength, 0 AS best FROM $rules WHERE FALSE"
-    levels = [plan.view("no_subrule", none, rules=rules, **names)]
+    levels = [plan.view("no_subrule", none, kept=False, rules=rules, **names)]
     for size in range(1, max(deepest, 1) + 1):
         levels.append(
             plan.keep(
@@ -43,7 +43,7 @@ def keep_productive(
     )
     verdicts = plan.stacked("subrules", "*", levels[1:])
     funnel.then(
-        plan.view("productive", select, rules=funnel.rows, verdicts=verdicts, **names),
+        plan.view("productive", select, kept=False, rules=funnel.rows, verdicts=verdicts, **names),
         "No rule is productive: each has a simpler form that is as confident.",
     )
 

@@ -85,7 +85,8 @@ class Search:
 
     def _size(self, nodes: Sql, needed: bool) -> LevelSize | None:
         select = self.plan.dialect.template("counting/level_size", nodes=nodes)
-        row = (self.plan.facts(select) or [None])[0] if needed else self.plan.statistics(select)
+        rows = self.plan.facts(select) if needed else None
+        row = rows[0] if rows else self.plan.statistics(select)
         return LevelSize(*(int(number or 0) for number in row)) if row else None
 
     def _check_results(self, size: LevelSize, levels: list[Level], deepest: int | None) -> None:

@@ -17,7 +17,7 @@ from rulesql.compiler.requests import Request
 from rulesql.compiler.search import Search
 from rulesql.compiler.thresholds import compared, terms
 from rulesql.compiler.transactions import Transactions
-from rulesql.dialects import Sql
+from rulesql.dialects import Sql, Value
 from rulesql.errors import SchemaError
 from rulesql.options import Negation
 from rulesql.schema import Schema, Shape, Slot, Wildcard
@@ -83,14 +83,14 @@ def specialize(
 
     own, columns = base_columns(plan, "target_n11"), list(_COLUMNS)
     if opposition:
-        longest = levels[-1] + max(len(shape.consequent) for shape in candidates.shapes)
+        longest = levels[-1] + max((len(shape.consequent) for shape in candidates.shapes), default=0)
         _refer(plan, data, funnel, slots, longest, opposition)
         own["reference_confidence"] = ratio(plan, "reference_n11", "reference_n_x")
         columns += ["reference_n11", "reference_n_x"]
     if request.significant is not None:
         # Every rule of the call shares one multiplier, whatever its length.
         ways = ways_to_add(plan, data, targets, allowed, levels[-1])
-        select = "SELECT s.size, w.m FROM $sizes AS s CROSS JOIN (SELECT SUM(ways) AS m FROM $ways WHERE size >= $fewest) AS w"
+        select = "SELECT s.size, (SELECT SUM(ways) FROM $ways AS w WHERE w.size >= $fewest) AS m FROM $sizes AS s"
         sizes = plan.numbers("size", range(2, levels[-1] + candidates.longest + 1))
         tests = plan.view("tests", select, sizes=sizes, ways=ways, fewest=levels[0])
         keep_significant(plan, funnel, columns, target_confidence, tests, request.significant)
@@ -167,7 +167,7 @@ def _column_of(data: Transactions, shape: Shape, comparisons: Collection[str]) -
 def _bases(plan: Plan, data: Transactions, candidates: Candidates, targets: Sql, slots: set[Slot]) -> tuple[Sql, Sql]:
     """Each target's transactions, and its counts."""
     sides = [Sql("r.antecedent"), Sql("r.consequent"), Sql("r.base_consequent")]
-    longest = max(len(side) for shape in candidates.shapes for side in (shape.antecedent, shape.consequent))
+    longest = max((max(len(shape.antecedent), len(shape.consequent)) for shape in candidates.shapes), default=1)
     itemsets = Itemsets(plan, data, targets, sides, slots, longest)
     holders = itemsets.holders(with_empty_set=not all(shape.antecedent for shape in candidates.shapes))
     members = plan.keep("schemas/members", targets=targets, sets=itemsets.sets, holders=holders)
@@ -210,7 +210,7 @@ def _refer(
         return
     reference = (Sql("reference_n11"), Sql("reference_n_x"))
     most = opposition.max_reference_confidence
-    bounds = [(1, 2), (Sql("n_y"), data.n)] if most is None else [terms(most)]
+    bounds: list[tuple[Value, Value]] = [(1, 2), (Sql("n_y"), data.n)] if most is None else [terms(most)]
     funnel.where(
         compared(plan, CONFIDENCE, ">=", (Sql("base_n11"), Sql("base_n_x"))),
         "No exception is valuable: none is as confident as its base.",

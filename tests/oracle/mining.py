@@ -20,9 +20,11 @@ def frequent(data, pool, least_count, max_length):
 
 def itemsets(data, closed=False, maximal=False, max_length=None, only=None, exclude=None, **options):
     """Commonest first, then by items."""
-    counts = frequent(data, data.pool(only, exclude), Thresholds(**options).least_count(data), max_length)
+    counts = frequent(data, data.pool(only, exclude), Thresholds(**options).least_count(data), None)
     rows = []
     for items, count in counts.items():
+        if max_length and len(items) > max_length:
+            continue
         larger = [counts[other] for other in counts if other > items] if closed or maximal else []
         if not (maximal and larger) and not (closed and count in larger):
             rows.append({"items": sorted(items), "count": count, "support": ratio(count, data.n)})

@@ -1,5 +1,6 @@
 """Thresholds, and the rows of a result in their order."""
 
+from collections import Counter
 from fractions import Fraction
 from math import ceil, isclose
 from typing import NamedTuple
@@ -18,7 +19,7 @@ class Thresholds(NamedTuple):
             return self
         support, confidence = (Fraction(percent, 100) for percent in schema.thresholds)
         return Thresholds(
-            support if self.min_support is None else self.min_support,
+            support if self.min_support is None and self.min_count is None else self.min_support,
             self.min_count,
             confidence if self.min_confidence is None else self.min_confidence,
         )
@@ -85,7 +86,9 @@ def assert_same(actual, expected):
     def exact(row, like):
         return {name: row[name] for name, value in like.items() if not isinstance(value, Fraction)}
 
-    assert len(actual) == len(expected), f"{len(actual)} rows for {len(expected)}:\n{actual}\n{expected}"
+    if len(actual) != len(expected):
+        got, wanted = (Counter(str(exact(row, (expected or actual)[0])) for row in rows) for rows in (actual, expected))
+        raise AssertionError(f"extra: {list(got - wanted)}\nmissing: {list(wanted - got)}")
     for got, wanted in zip(actual, expected, strict=True):
         assert exact(got, wanted) == exact(wanted, wanted), f"\n{got}\n{wanted}"
         for name, value in wanted.items():

@@ -1,0 +1,89 @@
+"""The Python interface: batching, the paper's walk-through, and what an open data set promises."""
+
+import threading
+from itertools import islice, permutations
+
+import pytest
+
+import rulesql
+from rulesql.engines.base import Engine
+
+
+@pytest.fixture(scope="module")
+def market():
+    with rulesql.open("example:market") as data:
+        yield data
+
+
+@pytest.fixture
+def statements(monkeypatch):
+    """A list that grows by one with each statement that an engine runs."""
+    ran, wait_for = [], Engine.wait_for
+    monkeypatch.setattr(Engine, "wait_for", lambda self, work: ran.append(work) or wait_for(self, work))
+    return ran
+
+
+@pytest.mark.parametrize(
+    ("operation", "options"),
+    [("confirm", {}), ("generalize", {}), ("specialize", {"k": 2}), ("exceptions", {"k": 2})],
+)
+def test_a_thousand_candidates_take_as_many_statements_as_one(market, statements, operation, options):
+    triples = islice(permutations(sorted(market.labels()[:20]), 3), 4000)
+    schemas = [f"[{a}, {b}] -> [{c}]" for a, b, c in triples if a < b][:1000]
+    assert len(set(schemas)) == 1000
+    market.confirm(schemas[0])
+    counts = []
+    for batch in (["[yogurt, white bread] -> [whole milk]"], schemas):
+        statements.clear()
+        assert len(getattr(market, operation)(batch, min_count=2, **options))
+        counts.append(len(statements))
+    assert counts[0] == counts[1]
+    table = rulesql.Table("sales", transaction="basket", item="item")
+    one, many = (getattr(table, operation)(batch, **options).script("postgres") for batch in (schemas[:1], schemas))
+    assert len(one) == len(many)
+
+
+def test_the_papers_walk_through_by_pasting_printed_rules():
+    belief = "rs([Q97 = 4] → [Q26 = 4] [2% 95%])"
+    with rulesql.open("example:housing") as data:
+        assert all(rule.confidence >= 0.95 and len(rule.antecedent) == 3 for rule in data.specialize(belief, k=2))
+        exception = str(data.exceptions(belief, k=2, min_support="1%")[0])
+        assert exception == "[Q18=1, Q97=4, S=boi] -> [Q26=1]"
+        general = data.generalize(exception, k=2)
+        assert (len(general), str(general[0])) == (3, "[S=boi] -> [Q26=1]")
+        confirmed = data.confirm(f"{general[0]} [Q92] [1% 60%]")
+    assert list(map(str, confirmed)) == ["[Q92=1, S=boi] -> [Q26=1]", "[S=boi] -> [Q26=1, Q92=1]"]
+
+
+def test_a_rule_is_a_schema_and_passes_its_own_figures(market):
+    for rule in market.specialize("[yogurt] -> [whole milk]")[:5]:
+        (again,) = market.confirm(rule, min_support=rule.support, min_confidence=rule.confidence)
+        assert again.n11 == rule.n11
+
+
+def test_sort_and_top(market):
+    every = market.mine(min_support="1%", min_confidence="20%", measures="phi,fisher_p")
+    assert [rule.phi for rule in market.mine(min_support="1%", min_confidence="20%", sort="phi", top=3)] == sorted(
+        (rule.phi for rule in every), reverse=True
+    )[:3]
+    best = market.mine(min_support="1%", min_confidence="20%", sort="fisher_p", top=1)[0]
+    assert best.fisher_p == min(rule.fisher_p for rule in every)
+
+
+def test_the_same_rows_at_any_thread_count():
+    tables = []
+    for threads in (1, 2, 3):
+        with rulesql.open("example:housing", threads=threads) as data:
+            tables.append(data.specialize("[Q97=4] -> [Q26=4]", max_k=2).to_arrow())
+    assert tables[0] == tables[1] == tables[2]
+
+
+def test_a_cancelled_call_leaves_the_data_set_usable():
+    with rulesql.open("example:housing") as data:
+        data.progress = lambda title, fraction: threading.Thread(target=data.cancel).start()
+        with pytest.raises(rulesql.Cancelled):
+            data.mine(min_count=60, max_length=4, max_results=10**9, max_candidates=10**12)
+        data.progress = None
+        assert len(data.confirm("[Q97=4] -> [Q26=4]")) == 1
+    with pytest.raises(rulesql.RuleSQLError, match="closed"):
+        data.confirm("[Q97=4] -> [Q26=4]")

@@ -1,0 +1,57 @@
+"""Each limit refuses by name, in a process that has too little memory to do the work first."""
+
+import subprocess
+import sys
+
+import pytest
+
+resource = pytest.importorskip("resource", reason="memory cannot be capped on this system")
+CAP = 2 * 1024**3
+MANY = [f"item{i}" for i in range(30_000)]
+
+
+def refusal(tmp_path, baskets, *arguments):
+    path = tmp_path / "baskets.txt"
+    path.write_text("".join(" ".join(basket) + "\n" for basket in baskets))
+    done = subprocess.run(
+        [sys.executable, "-m", "rulesql", arguments[0], path, *arguments[1:], "--layout", "baskets", "--threads", "2"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
+        check=False,
+    )
+    assert (done.returncode, done.stdout) == (2, ""), done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+@pytest.mark.parametrize(
+    ("schema", "limit"),
+    [
+        ("[item1" + " " * 100_000 + "] -> [item2]", "100,000"),
+        ("[" * 40 + "item1" + "]" * 40 + " -> [item2]", "32"),
+        (f"[{'?, '.join(MANY[1:30])}] -> [item0]", "100,000 combinations"),
+    ],
+    ids=["length", "nesting", "choices"],
+)
+def test_schemas(tmp_path, schema, limit):
+    assert limit in refusal(tmp_path, [MANY[:40]], "confirm", schema)
+
+
+@pytest.mark.parametrize(
+    ("baskets", "arguments", "option"),
+    [
+        ([MANY[:40]], ["mine"], "--max-results"),
+        ([MANY[:40], *([item] for item in MANY[:3000])], ["itemsets"], "--max-results"),
+        ([MANY[:40], MANY[:1]], ["specialize", "[item0] -> [item1]", "-k", "15"], "--max-results"),
+        ([MANY[:40]], ["generalize", f"[{', '.join(MANY[1:40])}] -> [item0]", "-k", "20"], "--max-results"),
+        ([MANY[:20]], ["mine", "--max-consequent", "19"], "--max-"),
+        ([MANY[:15_000], MANY[15_000:]], ["mine", "--max-length", "2"], "--max-candidates"),
+        ([MANY[:25_000], *([item] for item in MANY)], ["mine", "--max-length", "2"], "--max-candidates"),
+    ],
+    ids=["itemsets", "sparse itemsets", "specializations", "generalizations", "rules", "dense pairs", "sparse pairs"],
+)
+def test_candidates_and_results(tmp_path, baskets, arguments, option):
+    message = refusal(tmp_path, baskets, *arguments, "--min-count", "1")
+    assert "past the limit" in message
+    assert option in message

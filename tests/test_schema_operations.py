@@ -1,0 +1,54 @@
+"""The four operations against the brute-force oracle."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import strategies
+from tests.comparing import COVERS, check, examples
+
+OPERATIONS = ("confirm", "specialize", "generalize", "exceptions")
+
+
+def concludes_one_value(schema):
+    parts = schema.conclusion.parts + schema.general.parts
+    return not schema.negated and parts == schema.conclusion.parts[:1] and isinstance(parts[0], str) and "=" in parts[0]
+
+
+def check_drawn(draw, case, cover, operation):
+    options = draw(strategies.thresholds(case)) | draw(strategies.pools(case))
+    if operation == "generalize":
+        schemas = draw(strategies.schemas(case, conditions=(2, 3), stars=False))
+    else:
+        schemas = draw(strategies.schemas(case))
+    if operation != "confirm":
+        options |= draw(strategies.depths())
+    if operation in ("specialize", "exceptions"):
+        options["productive"] = draw(st.booleans())
+    if operation == "exceptions":
+        by_value = ["value"] * all(map(concludes_one_value, schemas))
+        options["negation"] = draw(st.sampled_from([*by_value, "auto", "auto", "absent"]))
+        options["valuable"] = draw(st.sampled_from([False, False, True]))
+    check(case, cover, operation, schemas, **options)
+
+
+@pytest.mark.parametrize("cover", COVERS)
+@pytest.mark.parametrize("layout", ["long", "wide"])
+@pytest.mark.parametrize("operation", OPERATIONS)
+class TestAgainstTheOracle:
+    @examples(10)
+    @given(data=st.data())
+    def test_random_data(self, operation, layout, cover, data):
+        check_drawn(data.draw, data.draw(strategies.cases([layout])), cover, operation)
+
+    @examples(6)
+    @given(data=st.data())
+    def test_with_concepts(self, operation, layout, cover, data):
+        case = data.draw(strategies.cases([layout], strategies.ANY_TAXONOMY, sizes=(40, 65, 129)))
+        check_drawn(data.draw, case, cover, operation)
+
+    @pytest.mark.parametrize("size", [63, 64, 65, 1023, 1024, 1025])
+    @examples(2)
+    @given(data=st.data())
+    def test_word_and_block_boundaries(self, operation, layout, cover, size, data):
+        check_drawn(data.draw, data.draw(strategies.cases([layout], sizes=[size])), cover, operation)
