@@ -124,17 +124,32 @@ def check(site, mode, case):
     oracle.assert_same(rows, expected)
 
 
-@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+# Spark copies a CTE to each place that reads it, so it can plan only these as one SELECT in a test's time.
+SHALLOW = ["confirm", "generalize", "score"]
+MODES = [
+    *((engine, mode, CASES) for engine in ("duckdb", "postgres") for mode in (run, script, select)),
+    ("read_only", run, CASES),
+    ("spark", run_watching_plans, CASES),
+    ("spark", script, CASES),
+    ("spark", select, SHALLOW),
+]
+
+
 @pytest.mark.parametrize(
-    ("engine", "mode"),
+    ("engine", "mode", "case"),
     [
-        *((engine, mode) for engine in ("duckdb", "postgres") for mode in (run, script, select)),
-        ("read_only", run),
-        *(pytest.param("spark", mode, marks=SPARK) for mode in (run_watching_plans, script, select)),
+        pytest.param(engine, mode, case, marks=[SPARK] if engine == "spark" else [])
+        for engine, mode, cases in MODES
+        for case in cases
     ],
 )
 def test_an_operation_equals_the_oracle(request, engine, mode, case):
-    check(request.getfixturevalue(f"on_{engine}"), mode, case)
+    check(request.getfixturevalue(f"on_{engine}"), mode, CASES[case])
+
+
+def test_a_select_too_deep_for_spark_says_so():
+    assert query_of(CASES["specialize"]).sql("spark").startswith("-- Spark plans a step again")
+    assert all(query_of(CASES[case]).sql("spark").startswith("WITH") for case in SHALLOW)
 
 
 @SPARK
@@ -148,15 +163,15 @@ def test_through_spark_connect(spark_url):
     from rulesql.engines.spark import SparkEngine
 
     with closing(SparkEngine(spark_url)) as engine:
-        check(spark_site(engine.session), run, CASES["specialize concepts"])
+        check(spark_site(engine.session), run, CASES["generalize"])
 
 
 def on_a_cluster(folder):
-    settings = {"spark.sql.shuffle.partitions": "3", "spark.default.parallelism": "3"}
+    settings = {"spark.sql.shuffle.partitions": "2", "spark.default.parallelism": "2", "spark.locality.wait": "0"}
     with spark_session("local-cluster[2,1,1024]", folder, settings) as session:
         executors = session.sparkContext._jsc.sc().getExecutorIds
         eventually(lambda: executors().size() == 2)
-        check(spark_site(session), run, CASES["generalize"])
+        check(spark_site(session), run, CASES["score"])
 
 
 @SPARK

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
+from sqlglot import exp
+
 from rulesql.dialects.base import Dialect
 from rulesql.dialects.sql import Sql, Step
 
@@ -56,6 +58,13 @@ class Spark(Dialect):
     name = "spark"
     macros = MACROS
     stored = inlined = ""
+
+    def translate(self, tree: exp.Expr) -> tuple[str, ...]:
+        # What fills a gap in ORDER BY places its own nulls, so sqlglot must not add NULLS LAST to it.
+        for ordered in tree.find_all(exp.Ordered):
+            if isinstance(ordered.this, exp.Placeholder) and not ordered.args.get("desc"):
+                ordered.set("nulls_first", True)
+        return super().translate(tree)
 
     def text(self, text: str) -> str:
         # Spark substitutes ${name} anywhere in a statement, before it parses.
