@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from rulesql.compiler.answer import Answer, Funnel, ordered, rule_table
+from rulesql.compiler.answer import CONFIDENCE, Answer, Funnel, ordered, rule_table
 from rulesql.compiler.default_support import with_support
 from rulesql.compiler.frequent import Frequent, frequent_itemsets
 from rulesql.compiler.plan import Plan
@@ -50,8 +50,6 @@ def mined_rules(plan: Plan, data: Transactions, pool: Pool, lengths: Lengths, re
     if lengths.antecedent:
         funnel.where(plan.sql("size_of(antecedent) <= $most", most=lengths.antecedent), "")
     funnel.confident(least)
-    if _most_rules(frequent, lengths.consequent) > request.limits.results:
-        request.limits.check_results(plan.fact("SELECT COUNT(*) FROM $rules", rules=funnel.rows), "rules")
     if request.productive:
         keep_productive(plan, funnel, rules, "consequent", "antecedent", longest - 1, (Sql("n_y"), data.n))
     if request.significant is not None:
@@ -93,23 +91,18 @@ def _splits(plan: Plan, frequent: Frequent, lengths: Lengths, request: Request, 
     select = "SELECT items AS antecedent, text_list() AS consequent, n AS n11 FROM $itemsets"
     rules = plan.view("unsplit", select, itemsets=itemsets)
     request.limits.check_candidates(_most_rules(frequent, 1))
-    splits = []
+    # Moving an item to the consequent never raises the confidence. `productive` needs the failing rules too.
+    confident = Sql("TRUE") if request.productive else compared(plan, CONFIDENCE, ">=", least)
+    splits, found = [], 0
     deepest = max(1, min(lengths.consequent, len(frequent.levels) - 1))
     for size in range(1, deepest + 1):
-        split = plan.step(
-            "mining/split",
-            kept=size < deepest or request.productive,
-            rules=rules,
-            itemsets=itemsets,
-            consequents=frequent.levels[size - 1],
-        )
-        splits.append(split)
-        # Moving an item to the consequent never raises the confidence.
-        confident = Sql("TRUE") if request.productive else compared(plan, (Sql("n11"), Sql("n_x")), ">=", least)
-        rules = plan.view("confident", "SELECT * FROM $split WHERE $confident", split=split, confident=confident)
-        if size < deepest and _most_rules(frequent, size + 1) > request.limits.results:
-            further = "SELECT SUM(size_of(antecedent)) / $ways FROM $rules"
-            request.limits.check_results(plan.fact(further, ways=size + 1, rules=rules) or 0, "rules to test")
+        split = plan.inline("mining/split", rules=rules, itemsets=itemsets, consequents=frequent.levels[size - 1])
+        passing = plan.sql("SELECT * FROM $split WHERE $confident", split=split, confident=confident)
+        if _most_rules(frequent, deepest) > request.limits.results:
+            found += plan.fact("SELECT COUNT(*) FROM $rules", rules=plan.named("confident", passing))
+            request.limits.check_results(found, "rules")
+        rules = plan.named("confident", passing, kept=True)
+        splits.append(rules if request.productive else split)
     return plan.stacked("rules", "*, FALSE AS negated", splits)
 
 
