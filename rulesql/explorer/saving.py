@@ -43,7 +43,7 @@ def load_schemas(content: bytes) -> list[tuple[str, str]]:
     schemas = list(map(str, read_schemas(text)))
     if not schemas:
         raise DataError("That file holds no schema. It should have one a line, such as: [tea] -> [jam]")
-    names = {}
+    names: dict[str, str] = {}
     for comment, line in _COMMENT_ABOVE_LINE.findall(text):
         with suppress(RuleSQLError):  # the first line of a schema that runs over several
             names |= {str(schema): comment.strip() for schema in read_schemas(line)}

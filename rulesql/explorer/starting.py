@@ -31,11 +31,12 @@ def _distance(name: str, typed: str) -> tuple[bool, bool]:
 
 
 def _beliefs(data: Dataset, items: list[str]) -> list[Rule]:
-    """The most closely tied pairs of common items, with no item twice."""
+    """The most closely tied pairs of common items, with no item twice. One that nearly always holds comes last,
+    as it leaves little to specialize and has no exceptions."""
     beliefs: list[Rule] = []
     used: set[str] = set()
     for rule in data.mine(only=items, max_length=2, min_count=1, min_confidence="25%", sort="phi"):
         if used.isdisjoint(pair := rule.antecedent + rule.consequent):
             beliefs.append(rule)
             used.update(pair)
-    return beliefs[:_BELIEFS]
+    return sorted(beliefs[:_BELIEFS], key=lambda rule: rule.confidence > 0.7)

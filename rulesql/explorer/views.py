@@ -24,7 +24,7 @@ from rulesql.results.html.columns import columns_of
 from rulesql.results.terminal import counted
 from rulesql.schema import print_rule
 
-PAGE_ROWS = 25
+PAGE_ROWS = 15
 _MOST_SQL_SHOWN = 100_000
 
 

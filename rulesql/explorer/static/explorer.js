@@ -25,7 +25,10 @@ async function send(address, body) {
   try {
     const reply = await (await request(address, { method: "POST", body })).json();
     if (reply.go) location.assign(reply.go);
-    if (reply.schemas) $("#schemas").innerHTML = reply.schemas;
+    if (reply.schemas) {
+      $("#schemas").innerHTML = reply.schemas;
+      $("#naming input").focus();
+    }
   } catch (failure) {
     complain(failure.message);
   } finally {
@@ -72,8 +75,10 @@ const cancel = () => request("/cancel", { method: "POST" }).catch((failure) => c
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target, fields = new URLSearchParams(new FormData(form, event.submitter));
-  const given = { schema: box.value, ...JSON.parse(event.submitter?.dataset.fields ?? "{}") };
-  for (const [name, value] of Object.entries(given)) fields.set(name, value);
+  const thresholds = "withThresholds" in form.dataset ? ["min_support", "min_confidence", "max_length"] : [];
+  for (const name of ["schema", ...thresholds]) fields.set(name, $("#ask").elements[name].value);
+  const own = JSON.parse(event.submitter?.dataset.fields ?? "{}");
+  for (const [name, value] of Object.entries(own)) fields.set(name, value);
   send(form.action, fields);
   if (form.id === "naming") form.reset();
 });

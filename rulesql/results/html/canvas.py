@@ -70,15 +70,14 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"
 
 
-def labelled_rows(plot: Plot, labels: Sequence[str], measure: str) -> Axes:
-    """Axes with a row for each label, from the top down, against a share."""
-    axes = plot.add_subplot(xlabel=measure, ylim=(len(labels) - 0.4, -0.6))
-    axes.set_yticks(range(len(labels)), [clipped(label, 44) for label in labels], color=INK, parse_math=False)
+def label_rows(axes: Axes, labels: Sequence[str], measure: str, longest: int = 44) -> None:
+    """Give the axes a row for each label, from the top down, against a share."""
+    axes.set(xlabel=measure, ylim=(len(labels) - 0.4, -0.6))
+    axes.set_yticks(range(len(labels)), [clipped(label, longest) for label in labels], color=INK, parse_math=False)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_formatter(PERCENT)
     axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x")
-    return axes
 
 
 def height_for(rows: int) -> float:

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from rulesql.results.grid import row_dicts, spell
-from rulesql.results.html.canvas import BLUE, GREEN, ORANGE, PERCENT, Plot, height_for, labelled_rows
+from rulesql.results.html.canvas import BLUE, GREEN, ORANGE, PERCENT, Plot, clipped, height_for, label_rows
 from rulesql.results.html.columns import leaves_of
 from rulesql.results.report import Report
 
 _MOST_BARS = 15
-_CONCEPTS, _LEAVES, _RULES_SEARCHED = 4, 4, 200
+_CONCEPTS, _LEAVES, _RULES_SEARCHED = 3, 8, 200
 _SIDES = {"lhs": BLUE, "rhs": ORANGE, "both": GREEN}
 _PANELS_ACROSS = 5
 
@@ -24,7 +24,7 @@ def support(table: pa.Table) -> Plot:
     rows = list(row_dicts(table.slice(0, _MOST_BARS)))
     name = "item" if "item" in table.column_names else "items"
     plot = Plot("The commonest", "The share of all transactions that hold each.", height_for(len(rows)))
-    _bars(plot, [(spell(name, row[name]), row["support"]) for row in rows], "support")
+    _bars(plot.add_subplot(), [(spell(name, row[name]), row["support"]) for row in rows], "support")
     return plot
 
 
@@ -32,7 +32,7 @@ def recommended(table: pa.Table) -> Plot:
     counts = table.group_by("item").aggregate([([], "count_all")])
     rows = list(row_dicts(counts.sort_by([("count_all", "descending"), ("item", "ascending")])[:_MOST_BARS]))
     plot = Plot("Most recommended", "Each item's share of all the recommendations.", height_for(len(rows)))
-    _bars(plot, [(row["item"], row["count_all"] / len(table)) for row in rows], "share")
+    _bars(plot.add_subplot(), [(row["item"], row["count_all"] / len(table)) for row in rows], "share")
     return plot
 
 
@@ -50,13 +50,14 @@ def contributions(table: pa.Table, report: Report) -> Plot | None:
     concepts = dict(islice(leaves_of(report, table.slice(0, _RULES_SEARCHED)).items(), _CONCEPTS))
     if not concepts:
         return None
-    rows: list[tuple[str, float | None]] = []
-    for concept, leaves in concepts.items():
-        rows += [(concept, None), *((leaf["leaf"], leaf["share"] or 0) for leaf in leaves[:_LEAVES])]
-    caption = "For the concepts of the top rules: the share of a concept's transactions that hold its main items."
-    plot = Plot("Contributions", caption, height_for(len(rows)))
-    for label, (_, share) in zip(_bars(plot, rows, "share").get_yticklabels(), rows, strict=True):
-        label.set_fontweight("bold" if share is None else "normal")
+    caption = "The main items of the top concepts, as a share of the transactions that hold the concept."
+    rows = min(_LEAVES, max(map(len, concepts.values())))
+    plot = Plot("Contributions", caption, height_for(rows + 1), wide=True)
+    for place, (concept, leaves) in enumerate(concepts.items(), 1):
+        axes = plot.add_subplot(1, len(concepts), place)
+        axes.set_title(clipped(concept, 30), loc="left", fontsize=10, fontweight="bold")
+        _bars(axes, [(leaf["leaf"], leaf["share"] or 0.0) for leaf in leaves[:_LEAVES]], "share", longest=26)
+        axes.set(xlim=(0, 1), ylim=(rows - 0.4, -0.6), xticks=[0, 0.5, 1])  # alike, so that the panels compare
     return plot
 
 
@@ -87,10 +88,9 @@ def histograms(table: pa.Table, levels: int) -> Plot:
     return plot
 
 
-def _bars(plot: Plot, rows: list[tuple[str, float | None]], measure: str) -> Axes:
-    """A row with no share is a heading."""
-    axes = labelled_rows(plot, [label for label, _ in rows], measure)
-    bars = axes.barh(range(len(rows)), [share or 0 for _, share in rows], height=0.62, color=BLUE)
-    axes.bar_label(bars, ["" if share is None else spell("share", float(share)) for _, share in rows], padding=4)
-    axes.margins(x=0.14)
-    return axes
+def _bars(axes: Axes, rows: list[tuple[str, float]], measure: str, longest: int = 44) -> None:
+    labels, shares = zip(*rows, strict=True)
+    label_rows(axes, labels, measure, longest)
+    bars = axes.barh(range(len(rows)), shares, height=0.62, color=BLUE)
+    axes.bar_label(bars, [spell("share", share) for share in shares], padding=4)
+    axes.margins(x=0.2)

@@ -20,11 +20,11 @@ def _drawn(table: pa.Table, report: Report) -> Iterator[tuple[str, Plot | None]]
         yield "gain", rule_plots.gain(table)
     if "confidence_change" in columns:
         yield "change", rule_plots.change(table)
+    if "contributions" in report.tables:
+        yield "contributions", count_plots.contributions(table, report)
     if "n11" in columns:
         yield "scatter", rule_plots.scatter(table)
         yield "graph", rule_plots.graph(table)
-    if "contributions" in report.tables:
-        yield "contributions", count_plots.contributions(table, report)
     if "histograms" in report.tables:
         for levels in sorted(set(table["levels"].to_pylist())):
             yield f"histograms_{levels}", count_plots.histograms(report.tables["histograms"], levels)

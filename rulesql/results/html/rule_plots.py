@@ -16,7 +16,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from rulesql.results.grid import Cells, row_dicts, spell
-from rulesql.results.html.canvas import BLUE, MUTED, ORANGE, PERCENT, Plot, clipped, height_for, labelled_rows
+from rulesql.results.html.canvas import BLUE, GREEN, MUTED, ORANGE, PERCENT, Plot, clipped, height_for, label_rows
 
 # Neither end is near white or black, so it reads on both.
 _LIFT_COLOURS = LinearSegmentedColormap.from_list("lift", ["#7cc4e8", BLUE, "#9557d6", "#e0468a", "#f59e2e"])
@@ -64,9 +64,9 @@ def graph(table: pa.Table) -> Plot | None:
         rules.append(rule)
     if not rules:
         return None
-    caption = "Each dot is a rule, from its items on the left to its conclusion on the right. Larger is more support."
+    caption = "Each dot is a rule, from items to a conclusion. Its size is its support."
     title = f"Graph of the top {len(rules)} rules" if len(rules) > 1 else "Graph of the top rule"
-    plot = Plot(title, caption, height_for(_TOP_RULES))
+    plot = Plot(title, caption, height_for(_TOP_RULES if len(rules) > 1 else len(rules[0]["antecedent"])))
     axes = plot.add_subplot(xlim=(-1.05, 1.05), ylim=(1, 0))
     axes.set_axis_off()
     rules.sort(key=lambda rule: (_conclusions(rule), rule["antecedent"]))
@@ -81,28 +81,30 @@ def graph(table: pa.Table) -> Plot | None:
 def gain(table: pa.Table) -> Plot | None:
     rules = _largest(table, "gain")
     one_base = len({repr([rule["base_antecedent"], rule["base_consequent"]]) for rule in rules}) == 1
-    caption = "From the confidence of this conclusion under the base (ring) to that of the rule (dot), in points."
-    return _moves("Gain over the base", caption, rules, "gain", [_edit(r) if one_base else _named(r) for r in rules])
+    caption = "The conclusion's confidence under the base (ring) and the rule (dot)."
+    labels = list(map(_edit if one_base else _named, rules))
+    return _moves("Largest gains over the base", caption, rules, "gain", labels)
 
 
 def change(table: pa.Table) -> Plot | None:
     rules = _largest(table, "confidence_change")
-    caption = "From the confidence that a rule came with (ring) to that on this data (dot), in points."
-    return _moves("Change in confidence", caption, rules, "confidence_change", list(map(_named, rules)))
+    caption = "The confidence that a rule came with (ring), and on this data (dot)."
+    return _moves("Largest changes in confidence", caption, rules, "confidence_change", list(map(_named, rules)))
 
 
 def _moves(title: str, caption: str, rules: list[Cells], column: str, labels: list[str]) -> Plot | None:
     if not rules:
         return None
-    plot = Plot(title, f"{caption} The largest moves are shown.", height_for(len(rules)))
-    axes = labelled_rows(plot, labels, "confidence")
+    plot = Plot(title, caption, height_for(len(rules)), wide=True)
+    axes = plot.add_subplot()
+    label_rows(axes, labels, "confidence", longest=90)
     for row, rule in enumerate(rules):
         end, move = rule["confidence"], rule[column]
-        colour = BLUE if move >= 0 else ORANGE
+        colour = GREEN if move >= 0 else ORANGE
         axes.plot([end - move, end], [row, row], color=colour, linewidth=3, alpha=0.35, solid_capstyle="butt")
-        axes.plot(end - move, row, "o", color=MUTED, fillstyle="none", clip_on=False)
+        axes.plot(end - move, row, "o", color=MUTED, markeredgewidth=1.4, fillstyle="none", clip_on=False)
         axes.plot(end, row, "o", color=colour, markersize=7, clip_on=False)
-        axes.text(1.04, row, spell(column, move), transform=axes.get_yaxis_transform(), va="center")
+        axes.text(1.02, row, spell(column, move), transform=axes.get_yaxis_transform(), va="center")
     axes.set_xlim(0, 1)
     return plot
 
@@ -142,6 +144,8 @@ def _dots(axes: Axes, x: Any, y: Any, lift: Any, **style: Any) -> PathCollection
 
 
 def _key(plot: Plot, dots: PathCollection) -> None:
+    if dots.norm.vmin == dots.norm.vmax:
+        return
     key = plot.colorbar(dots, label="lift", aspect=35, shrink=0.8, format=FuncFormatter(lambda lift, _: f"{lift:g}"))
     if isinstance(dots.norm, LogNorm):
         key.set_ticks(LogLocator(subs=(1, 3)))
