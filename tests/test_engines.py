@@ -97,9 +97,7 @@ def views(session):
     return session.sql("SHOW VIEWS LIKE 'rulesql*'").collect()
 
 
-@pytest.fixture(
-    params=["duckdb", "postgres", *(pytest.param(name, marks=SPARK) for name in ("spark", "connect"))]
-)
+@pytest.fixture(params=["duckdb", "postgres", *(pytest.param(name, marks=SPARK) for name in ("spark", "connect"))])
 def site(request):
     site = request.getfixturevalue(f"on_{request.param}")
     yield site
@@ -154,9 +152,7 @@ def test_an_error_is_short_and_the_engine_goes_on(site):
             engine.store(engine.scratch_name("step"), "SELECT * FROM no_such_table")
         assert len(str(caught.value).splitlines()) <= 3
         with pytest.raises(EngineError, match="tea"):
-            engine.store(
-                engine.scratch_name("step"), "SELECT CAST(x AS INT) AS x FROM (SELECT 'tea' AS x) AS t"
-            )
+            engine.store(engine.scratch_name("step"), "SELECT CAST(x AS INT) AS x FROM (SELECT 'tea' AS x) AS t")
         assert engine.rows("SELECT 1") == [(1,)]
 
 
@@ -174,9 +170,7 @@ def test_a_stopped_statement_stops_on_the_server(site, how, call):
         engine.store(engine.scratch_name("earlier"), "SELECT 1 AS x")
         engine.progress = stop_once_it_runs
         with pytest.raises(how):
-            engine.store(engine.scratch_name("step"), site.endless) if call == "store" else engine.arrow(
-                site.endless
-            )
+            engine.store(engine.scratch_name("step"), site.endless) if call == "store" else engine.arrow(site.endless)
         eventually(lambda: not (site.running and site.running()), seconds=10)
         engine.cancelled = False
         assert engine.rows("SELECT 1") == [(1,)]

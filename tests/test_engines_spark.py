@@ -26,9 +26,7 @@ def test_plans_do_not_grow_along_a_chain_of_steps(adaptive):
     with closing(SparkEngine(adaptive)) as engine:
         engine.store(last := engine.scratch_name("step"), "SELECT id FROM range(10)")
         for _ in range(30):
-            select = (
-                f"SELECT id + 1 AS id FROM {last} JOIN {last} AS b USING (id) JOIN {last} AS c USING (id)"
-            )
+            select = f"SELECT id + 1 AS id FROM {last} JOIN {last} AS b USING (id) JOIN {last} AS c USING (id)"
             engine.store(step := engine.scratch_name("step"), select)
             engine.drop(last)
             last = step

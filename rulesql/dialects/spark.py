@@ -44,6 +44,7 @@ MACROS = {
     "gathered": "SORT_ARRAY(COLLECT_LIST({0}))",
     "listed_text": "ARRAY_JOIN({0}, {1})",
     "by_code": "{0}",
+    "as_stored": "{0}",
     "has_prefix": "STARTSWITH({0}, {1})",
     "split_by": "SPLIT({0}, {1})",
     "fits": "({0} RLIKE CONCAT('\\\\A(?:', {1}, ')\\\\z'))",
@@ -51,7 +52,7 @@ MACROS = {
 }
 
 _SCRATCH = "rulesql_scratch"  # the schema where a script keeps its steps
-_MOST_COPIES = 1000  # with more, planning one SELECT takes minutes
+_MOST_COPIES = 1000  # at 2,500, one SELECT takes a minute on the smallest data
 
 
 class Spark(Dialect):
