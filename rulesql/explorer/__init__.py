@@ -4,16 +4,17 @@ import os
 import socket
 import threading
 import webbrowser
+from collections.abc import Mapping
+from typing import Any
 
 import rulesql
 from rulesql.errors import OptionError, require
-from rulesql.options import ReadOptions
 
 _LOOPBACK = "127.0.0.1"
 
 
-def serve(data: str, options: ReadOptions, *, port: int | None = None, browser: bool = True) -> None:
-    """Open the data once, print the address, and serve until Ctrl-C."""
+def serve(data: str, options: Mapping[str, Any], *, port: int | None = None, browser: bool = True) -> None:
+    """Open the data once, with the options of `rulesql.open`; print the address, and serve until Ctrl-C."""
     for module in ("flask", "matplotlib"):
         require(module, "explorer")
     from rulesql.explorer.equivalents import Opening
