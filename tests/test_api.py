@@ -3,6 +3,7 @@
 import threading
 from itertools import islice, permutations
 
+import duckdb
 import pytest
 
 import rulesql
@@ -87,3 +88,52 @@ def test_a_cancelled_call_leaves_the_data_set_usable():
         assert len(data.confirm("[Q97=4] -> [Q26=4]")) == 1
     with pytest.raises(rulesql.RuleSQLError, match="closed"):
         data.confirm("[Q97=4] -> [Q26=4]")
+
+
+@pytest.fixture
+def connection():
+    with duckdb.connect() as database:
+        yield database
+
+
+def test_offline_sql_keeps_the_filter_and_the_taxonomy(connection):
+    connection.execute("CREATE TABLE sales AS SELECT i // 2 AS tid, ['a', 'c'][i % 2 + 1] AS item FROM range(40) r(i)")
+    connection.execute("CREATE TABLE kinds AS SELECT 'a' AS child, 'letter' AS parent")
+    with rulesql.open(connection, table="sales", where="tid < 12", taxonomy="kinds") as data:
+        found, select = data.confirm("[letter] -> [c]"), data.offline().confirm("[letter] -> [c]").sql()
+    assert connection.sql(select).to_arrow_table().to_pylist() == found.to_arrow().to_pylist()
+    assert found[0].n11 == 12
+
+
+def test_a_wide_table_that_grows_is_counted_afresh(connection):
+    connection.execute("CREATE TABLE answers AS SELECT i % 2 + 1 AS a, i % 2 + 1 AS b FROM range(20) r(i)")
+    with rulesql.open(connection, table="answers", layout="wide") as data:
+        assert data.confirm("[a=1] -> [b=1]")[0].n00 == 10
+        connection.execute("INSERT INTO answers SELECT 1, 1 FROM range(60)")
+        (rule,) = data.confirm("[a=1] -> [b=1]")
+    assert (rule.n11, rule.n00) == (70, 10)
+
+
+def test_a_collation_merges_no_items(connection):
+    connection.execute("CREATE TABLE sales (tid INT, item TEXT COLLATE NOCASE)")
+    connection.execute("INSERT INTO sales VALUES (1, 'a'), (1, 'c'), (2, 'A'), (2, 'c')")
+    for options, schema in (({"item": "item"}, "[a] -> [c]"), ({"layout": "wide"}, "[item=a] -> [tid=1]")):
+        with rulesql.open(connection, table="sales", **options) as data:
+            assert [(rule.n11, rule.n10) for rule in data.confirm(schema)] == [(1, 0)]
+
+
+def test_dates_compare_and_a_bad_one_leaves_the_transaction_usable(connection):
+    connection.execute(
+        "BEGIN; CREATE TABLE t AS SELECT DATE '2020-01-01' + i::INT % 4 AS day, 'x' AS b FROM range(8) r(i)"
+    )
+    with rulesql.open(connection, table="t", layout="wide") as data:
+        with pytest.raises(rulesql.SchemaError, match="a date such as"):
+            data.confirm("[day>=2020] -> [b=x]")
+        assert data.confirm("[day>=2020-01-03] -> [b=x]")[0].n11 == 4
+
+
+@pytest.mark.parametrize("key", ["18446744073709551515::UBIGINT + i::UBIGINT // 2", "i // 2 - 9223372036854775807"])
+def test_extreme_keys_and_long_codes(connection, key):
+    rows = f"SELECT {key} AS tid, CAST(1234567890123456 + i % 2 AS DOUBLE) AS item FROM range(100) r(i)"
+    with rulesql.open(connection, query=rows, transaction="tid", item="item") as data:
+        assert data.confirm("[1234567890123456] -> [1234567890123457]")[0].n11 == 50

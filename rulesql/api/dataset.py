@@ -9,14 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar, Unpack
 
-from rulesql.api.given import given_rules
+from rulesql.api.arguments import given_rules
 from rulesql.api.operations import Compile, Operations
 from rulesql.api.table import Offline
 from rulesql.compiler import recommend as recommending
 from rulesql.compiler.answer import Answer
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.requests import Request, check_keywords, listed
-from rulesql.compiler.transactions import Vocabulary, transactions_of
+from rulesql.compiler.taxonomy import Ancestry
+from rulesql.compiler.transactions import Transactions, Vocabulary, transactions_of
 from rulesql.dialects import Dialect
 from rulesql.engines.base import Progress
 from rulesql.engines.duckdb import DuckDBEngine
@@ -34,13 +35,15 @@ _MOST_CELLS_SUMMARIZED = 20_000_000
 class Dataset(Operations[Rules, Result]):
     """Made by `rulesql.open`. Calls from several threads take turns."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self._source, self._options = source, options
         self._engine = source.engine
         self._runner = Runner(source.engine)
         self._turn = threading.RLock()
         self._closed = False
-        self._data = transactions_of(Plan(source.engine.dialect, self._runner), source.layout, source.taxonomy)
+        self._asked = False
+        self._ancestry = Ancestry(self._new_plan(), source.taxonomy) if source.taxonomy else None
+        self._data = self._transactions()
         self._taxonomy_notices: tuple[str, ...] = ()
         if self._data.ancestry:
             notice = self._data.ancestry.check(self._data.without_concepts.items)
@@ -112,21 +115,33 @@ class Dataset(Operations[Rules, Result]):
             return Vocabulary(plan, self._data).labels()
 
     def offline(self) -> Offline:
-        """The same operations as SQL with no connection. Data that was read into a scratch table goes by its name."""
-        source = self._source
+        """The same operations as SQL with no connection.
+
+        It reads the table, query or Parquet file that was opened. Any other file stands as a table of its
+        name, and a taxonomy file as a table `taxonomy`, which must hold the rows as rulesql cleaned them.
+        """
+        source, options = self._source, self._options
 
         def describe(dialect: Dialect) -> tuple[Layout, Taxonomy | None]:
-            def named(rows: Relation, direct: str | None, name: str) -> Relation:
-                usable = direct if dialect is self._engine.dialect else None
-                return Relation(usable or dialect.identifier(name).text, rows.columns)
-
-            layout, taxonomy = source.layout, source.taxonomy
-            return (
-                replace(layout, relation=named(layout.relation, source.original, source.name)),
-                taxonomy and replace(taxonomy, relation=named(taxonomy.relation, None, "taxonomy")),
+            table = options.get("table") if source.is_database else None
+            rows = dialect.source(
+                table or dialect.identifier(source.name).text, options.get("query"), options.get("where")
             )
+            if source.original and dialect is self._engine.dialect:
+                rows = source.original
+            layout, taxonomy = source.layout, source.taxonomy
+            if taxonomy:
+                concepts = Relation(dialect.source(source.taxonomy_table or "taxonomy"))
+                taxonomy = replace(taxonomy, relation=concepts)
+            return replace(layout, relation=Relation(rows, layout.relation.columns)), taxonomy
 
         return Offline(describe)
+
+    def _new_plan(self) -> Plan:
+        return Plan(self._engine.dialect, self._runner)
+
+    def _transactions(self) -> Transactions:
+        return transactions_of(self._new_plan(), self._source.layout, self._ancestry)
 
     def _rules(self, operation: str, compile_: Compile, rules: object = None) -> Rules:
         return self._run(Rules, operation, compile_, rules)
@@ -136,8 +151,13 @@ class Dataset(Operations[Rules, Result]):
 
     def _run(self, kind: type[R], operation: str, compile_: Compile, rules: object) -> R:
         with self._plan() as plan:
+            if self._asked and not self._data.encoded:
+                # It is read where it lies, so it may have changed, and an old N would not fit the new counts.
+                self._runner.release(self._data.plan.steps)
+                self._data = self._transactions()
             if not self._data.count:
                 raise DataError("The data has no transactions. Check the key column, and any --where.")
+            self._asked = True
             answer = compile_(plan, self._data)
             return _fetch(kind, self._runner, operation, answer, self._data.count, self.inputs + _paths(rules))
 
@@ -148,7 +168,7 @@ class Dataset(Operations[Rules, Result]):
             if self._closed:
                 raise RuleSQLError("The data set is closed. Open it again, or ask inside the `with` block.")
             self._engine.cancelled = False
-            plan = Plan(self._engine.dialect, self._runner)
+            plan = self._new_plan()
             try:
                 yield plan
             finally:
@@ -160,7 +180,7 @@ def open(data: object, **options: Unpack[ReadOptions]) -> Dataset:
     check_keywords(options, ReadOptions)
     source = open_source(data, options)
     try:
-        return Dataset(source)
+        return Dataset(source, options)
     except BaseException:
         source.engine.close()
         raise

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Generic, TypeVar, Unpack
 
-from rulesql.api.given import SchemaLike, given_rules, given_schemas
+from rulesql.api.arguments import SchemaLike, given_rules, given_schemas
 from rulesql.compiler import beliefs, garpa, given, inspection, mining, quality, recommend, specialize
 from rulesql.compiler.answer import Answer
 from rulesql.compiler.plan import Plan

@@ -12,6 +12,7 @@ from rulesql.api.operations import Compile, Operations
 from rulesql.compiler.measures import chosen_measures, with_measures
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.requests import listed, one_of
+from rulesql.compiler.taxonomy import Ancestry
 from rulesql.compiler.transactions import transactions_of
 from rulesql.dialects import Dialect, Sql, dialect_named
 from rulesql.errors import OptionError
@@ -42,7 +43,8 @@ class Query:
 
     def _select(self, name: str) -> Sql:
         plan = Plan(dialect_named(name))
-        return self._compile(plan, transactions_of(plan, *self._describe(plan.dialect))).select
+        layout, taxonomy = self._describe(plan.dialect)
+        return self._compile(plan, transactions_of(plan, layout, Ancestry(plan, taxonomy) if taxonomy else None)).select
 
 
 class Offline(Operations[Query, Query]):

@@ -10,6 +10,8 @@ from rulesql.compiler.thresholds import compared, percent
 from rulesql.dialects import Sql, Value, commas, joined
 
 RULE = ("antecedent", "consequent", "negated")
+# What operations hand to `rule_table`: n_x counts the antecedent, and n_y the conclusion, negated or not.
+COUNTED_RULE = (*RULE, "n11", "n_x", "n_y")
 COUNTS = ("n11", "n10", "n01", "n00")
 USUAL_MEASURES = ("support", "confidence", "lift")
 CONFIDENCE = (Sql("n11"), Sql("n_x"))

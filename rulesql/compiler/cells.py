@@ -7,9 +7,11 @@ from typing import Generic, TypeVar
 from rulesql.compiler.labels import case, known_number, matching, text_of
 from rulesql.compiler.plan import Plan, all_of
 from rulesql.dialects import Sql, commas, joined
+from rulesql.errors import DataError
 from rulesql.layouts import Column, Listed, Long, OneHot, Wide
 from rulesql.schema import Slot
 
+_OWN_NAMES = ("rulesql_tid", "rulesql_run", "rulesql_flag")
 RowLayout = TypeVar("RowLayout", Wide, OneHot, Listed)
 
 
@@ -77,11 +79,7 @@ class LongCells(Cells):
         cell = self.plan.dialect.identifier(column.name)
         if column.kind == "integer":
             return cell
-        return self.plan.sql(
-            "CASE WHEN CAST($cell AS TEXT) NOT IN ($empty) THEN $cell END",
-            cell=cell,
-            empty=Sql("''" if column.kind == "text" else "'', 'nan', 'NaN'"),
-        )
+        return self.plan.sql("CASE WHEN $text IS NOT NULL THEN $cell END", text=self._text(column), cell=cell)
 
 
 class BasketCells(Cells):
@@ -100,6 +98,8 @@ class RowCells(Cells, Generic[RowLayout]):
     def __init__(self, plan: Plan, layout: RowLayout, needed: Sequence[Column]) -> None:
         super().__init__(plan, layout.transaction)
         self.layout: RowLayout = layout
+        if any(column.name.lower().startswith(_OWN_NAMES) for column in needed):
+            raise DataError(f"A column has a name that rulesql uses itself ({', '.join(_OWN_NAMES)}). Rename it.")
         self._needed = [*needed, *layout.transaction]
         self.census = plan.sql(
             "SELECT COUNT(*) AS n, 0 AS keyless FROM $source AS source", source=Sql(layout.relation.sql)

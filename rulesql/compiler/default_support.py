@@ -37,11 +37,12 @@ def with_support(
     """The attempt under the request's support, or under a chosen one with a notice that says so."""
     if request.thresholds.has_support or not data.count:
         return attempt(request), ()
+    quick = Limits(min(request.limits.candidates, _QUICK.candidates), min(request.limits.results, _QUICK.results))
     chosen: T | None = None
     for support in _ladder(plan, data, pool, data.count):
         trial = replace(request, thresholds=replace(request.thresholds, min_support=support))
         try:
-            chosen = attempt(replace(trial, limits=_QUICK) if chosen else trial)
+            chosen = attempt(replace(trial, limits=quick) if chosen else trial)
         except LimitError:
             if not chosen:
                 raise

@@ -7,7 +7,7 @@ from functools import partial
 
 from rulesql.compiler.answer import Answer, Funnel, rule_table
 from rulesql.compiler.default_support import with_support
-from rulesql.compiler.given import GivenRules
+from rulesql.compiler.given import NO_RULES, GivenRules
 from rulesql.compiler.itemsets import count_rules, sets_of
 from rulesql.compiler.labels import printed_element
 from rulesql.compiler.mining import mined_rules
@@ -51,7 +51,7 @@ class Garpa:
         self.levels = min(filter(None, [options.levels, depth]), default=1)
         self.notices: tuple[str, ...] = ()
         self.thresholds = ""
-        self.why_empty: Callable[[], str | None] = lambda: None
+        self.why_empty: Callable[[], str | None] = lambda: NO_RULES
         self._slots: set[Slot] = {Wildcard()}
         counted = self._given(options.rules, request) if options.rules else self._mined(request)
         select = "SELECT new_id(antecedent, consequent) AS rule, antecedent, consequent, n11, n_x, n_y FROM $rules"
@@ -89,8 +89,8 @@ class Garpa:
         plan, data = self._plan, self._data
         if True in rules.table["negated"].unique().to_pylist():
             raise DataError("A roll-up takes plain rules, and some of these are negated. Leave those out.")
-        if request.only or request.exclude:
-            raise OptionError("--only and --exclude narrow the mining, so they do not go with --rules.")
+        if request.only or request.exclude or self._options.lengths.total:
+            raise OptionError("--only, --exclude and --max-length narrow the mining, so they do not go with --rules.")
         self._longest, self.notices = rules.longest, rules.unknown_items(plan, data)
         self._slots |= set(data.wide.comparisons(rules.labels)) if data.wide else set()
         distinct = plan.view("rules", "SELECT DISTINCT * FROM $rules", kept=True, rules=rules.step(plan))
@@ -100,7 +100,7 @@ class Garpa:
             return counted
         self.thresholds = thresholds.text(data.count)
         funnel = Funnel(plan)
-        funnel.then(counted, "There are no rules to roll up.")
+        funnel.then(counted, NO_RULES)
         supported = plan.sql("n11 >= $least", least=thresholds.least_in(plan, data))
         funnel.where(supported, "None of the given rules reaches the minimum support. Lower it.")
         funnel.confident(terms(thresholds.min_confidence))

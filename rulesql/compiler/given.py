@@ -17,6 +17,7 @@ _TYPES = {
     **dict.fromkeys(("n11", "n10", "n01", "n00"), "BIGINT"),
     **dict.fromkeys(("support", "confidence", "lift"), "DOUBLE"),
 }
+NO_RULES = "No rules were given."
 _MOST_NAMED = 500  # beyond this, labels are joined to the data rather than listed in its scan
 
 
@@ -59,8 +60,8 @@ class GivenRules:
 def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -> Answer:
     previous = [name for name in ("support", "confidence") if rules.has_any(name)]
     kept = "".join(f", MAX({name}) AS previous_{name}" for name in previous)
-    select = f"SELECT antecedent, consequent, negated{kept} FROM $rules GROUP BY antecedent, consequent, negated"
-    distinct = plan.view("rules", select, kept=True, rules=rules.step(plan, *previous))
+    merging = f"SELECT antecedent, consequent, negated{kept} FROM $rules GROUP BY antecedent, consequent, negated"
+    distinct = plan.view("rules", merging, kept=True, rules=rules.step(plan, *previous))
     own: dict[str, Sql] = {}
     for name in previous:
         own |= {
@@ -68,4 +69,5 @@ def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -
             f"{name}_change": Sql(f"{name} - previous_{name}"),
         }
     counted = count_rules(plan, data, distinct, rules.slots(data), rules.longest)
-    return Answer(rule_table(plan, counted, data.n, request.output, own), notices=rules.unknown_items(plan, data))
+    select = rule_table(plan, counted, data.n, request.output, own)
+    return Answer(select, notices=rules.unknown_items(plan, data), why_empty=lambda: NO_RULES)

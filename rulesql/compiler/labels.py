@@ -9,8 +9,8 @@ from rulesql.schema import BARE_LABEL, BARE_NAME, Slot, Wildcard
 
 _NUMBER = """CASE
     WHEN $number = CAST('NaN' AS DOUBLE) THEN NULL
-    WHEN ABS($number) < 1e15 AND $number = FLOOR($number) THEN CAST(CAST($number AS BIGINT) AS TEXT)
-    ELSE CAST($cell AS TEXT) END"""
+    WHEN ABS($number) < 9007199254740992 AND $number = FLOOR($number) THEN CAST(CAST($number AS BIGINT) AS TEXT)
+    ELSE REGEXP_REPLACE(CAST($cell AS TEXT), '[.]0+$', '') END"""
 _TEXT = "NULLIF(CAST($cell AS TEXT), '')"
 _PRINTED = """CASE
     WHEN fits(element, $bare_label) THEN element
@@ -33,7 +33,7 @@ def text_of(dialect: Dialect, cell: Sql, kind: Kind) -> Sql:
         )
     else:
         text = dialect.sql(_TEXT, cell=cell)
-    return dialect.sql("by_code($text)", text=text)
+    return dialect.sql("as_stored($text)", text=text)
 
 
 def number_of(dialect: Dialect, cell: Sql, kind: Kind) -> Sql:

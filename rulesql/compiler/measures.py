@@ -13,9 +13,7 @@ from rulesql.options import Names
 # The files are cut into their entries as text: parsing them all would slow every start.
 _ENTRY = re.compile(r"^  (?!--)(\S.*?) AS ([a-z_]+),$", re.MULTILINE | re.DOTALL)
 _FORMULAS = {
-    name: formula
-    for file in ("measures", "fisher_p")
-    for formula, name in _ENTRY.findall(read_template(file))
+    name: formula for file in ("measures", "fisher_p") for formula, name in _ENTRY.findall(read_template(file))
 }
 _ARGUMENTS = {"1": Sql("({0})"), "2": Sql("({1})")}
 
@@ -37,9 +35,7 @@ def chosen_measures(names: Names | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chosen))
 
 
-def with_measures(
-    dialect: Dialect, counts: Sql, names: Sequence[str], carried: Sequence[str] | None = None
-) -> Sql:
+def with_measures(dialect: Dialect, counts: Sql, names: Sequence[str], carried: Sequence[str] | None = None) -> Sql:
     """A SELECT over `counts` of the `carried` columns (None: all of them), then the named measures."""
     columns = [Sql(column) for column in (["*"] if carried is None else carried)]
     columns += [Sql(f"{_formula(dialect, name).text} AS {name}") for name in names]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from rulesql.compiler.answer import CONFIDENCE, Answer, Funnel, ordered, rule_table
+from rulesql.compiler.answer import CONFIDENCE, COUNTED_RULE, Answer, Funnel, ordered, rule_table
 from rulesql.compiler.default_support import with_support
 from rulesql.compiler.frequent import Frequent, frequent_itemsets
 from rulesql.compiler.plan import Plan
@@ -19,7 +19,6 @@ from rulesql.dialects import Sql
 
 DEFAULT_CONFIDENCE = Fraction(1, 2)
 _READABLE = 20  # rules that a first run should show
-_COLUMNS = ["antecedent", "consequent", "negated", "n11", "n_x", "n_y"]
 
 
 class Mined(NamedTuple):
@@ -54,7 +53,7 @@ def mined_rules(plan: Plan, data: Transactions, pool: Pool, lengths: Lengths, re
         keep_productive(plan, funnel, rules, "consequent", "antecedent", longest - 1, (Sql("n_y"), data.n))
     if request.significant is not None:
         tests = _tests(plan, data, pool, frequent, lengths)
-        keep_significant(plan, funnel, _COLUMNS, (Sql("n_y"), data.n), tests, request.significant)
+        keep_significant(plan, funnel, COUNTED_RULE, (Sql("n_y"), data.n), tests, request.significant)
     return Mined(funnel, thresholds.text(data.count), longest)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from rulesql.dialects import Dialect, Sql, Step, Value, joined
+from rulesql.dialects import Dialect, Sql, Step, Value, joined, union_all
 from rulesql.dialects.templates import read_template
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Plan:
         return self.union("branches", selects) if branches > 1 else rows
 
     def union(self, name: str, selects: Sequence[Sql], *, kept: bool = False) -> Sql:
-        return self.named(name, joined("\n  UNION ALL\n", selects), kept=kept)
+        return self.named(name, union_all(selects), kept=kept)
 
     def stacked(self, name: str, columns: str, tables: Sequence[Sql], *, kept: bool = False) -> Sql:
         """The same columns from each of several tables."""

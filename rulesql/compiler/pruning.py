@@ -1,6 +1,6 @@
 """`productive` and `significant`, for mined rules and specializations alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from rulesql.compiler.answer import Funnel
@@ -66,7 +66,7 @@ def ways_to_add(plan: Plan, data: Transactions, roots: Sql, allowed: Sql, deepes
 
 
 def keep_significant(
-    plan: Plan, funnel: Funnel, columns: list[str], totals: tuple[Sql, Sql], tests: Sql, alpha: Fraction
+    plan: Plan, funnel: Funnel, columns: Sequence[str], totals: tuple[Sql, Sql], tests: Sql, alpha: Fraction
 ) -> None:
     """Add P_COLUMNS to these `columns`, and keep the rules whose adjusted p is at most `alpha`.
 

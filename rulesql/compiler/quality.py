@@ -36,7 +36,7 @@ def quality(plan: Plan, data: Transactions, options: Rollup, request: Request) -
     )
     notices = garpa.notices
     if plan.database and not plan.fact("SELECT 1 FROM $rules LIMIT 1", rules=generalized):
-        notices += (garpa.why_empty() or "No two rules roll up into one, so there is nothing to compare.",)
+        notices += ("No two rules roll up into one, so there is nothing to compare. Lower the thresholds.",)
     in_order = "SELECT * FROM $histograms ORDER BY by_code(measure), levels, by_code(side), bin"
     return Answer(
         plan.dialect.template("garpa/top_shares", histograms=histograms),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
@@ -47,6 +47,8 @@ class Request:
         significant: Share | None = None,
     ) -> Request:
         check_keywords(options, known)
+        if options.get("only") is not None and not listed(options["only"]):
+            raise OptionError("`only` names nothing. Name an item, a column or a concept, or leave it out.")
         return cls(
             Thresholds(
                 read_share(options.get("min_support"), "min_support"),
@@ -61,7 +63,7 @@ class Request:
             ),
             Output(
                 chosen_measures(options.get("measures")),
-                options.get("sort"),
+                _sort(options.get("sort")),
                 whole(options.get("top"), "top"),
             ),
             productive,
@@ -122,4 +124,12 @@ def one_of(value: T, choices: object, option: str) -> T:
 
 
 def listed(names: Names | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names or ()))
+    if names is None:
+        return ()
+    return tuple(map(str, names)) if isinstance(names, Iterable) and not isinstance(names, str) else (str(names),)
+
+
+def _sort(name: object) -> str | None:
+    if name is not None and not (isinstance(name, str) and name.strip().isidentifier() and name != "all"):
+        raise OptionError(f"--sort takes the name of one measure or column, such as lift, not {name!r}.")
+    return name.strip().lower() if name else None

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rulesql.compiler.answer import CONFIDENCE, Answer, Funnel, ratio, rule_table
-from rulesql.compiler.beliefs import LEAST_CONFIDENCE, NO_CANDIDATE, base_columns, base_table, once
+from rulesql.compiler.answer import CONFIDENCE, COUNTED_RULE, Answer, Funnel, ratio, rule_table
+from rulesql.compiler.bases import BASE, LEAST_CONFIDENCE, NO_CANDIDATE, base_columns, base_table, once
 from rulesql.compiler.candidates import THRESHOLD_COLUMNS, Candidates
 from rulesql.compiler.itemsets import Itemsets, count_rules
 from rulesql.compiler.labels import among, prefix_of
@@ -23,21 +23,7 @@ from rulesql.options import Negation
 from rulesql.schema import Schema, Shape, Slot, Wildcard
 
 _TARGET = f"root, antecedent, base_consequent, base_negated, consequent, negated, {THRESHOLD_COLUMNS}"
-_COLUMNS = [
-    "antecedent",
-    "consequent",
-    "negated",
-    "n11",
-    "n_x",
-    "n_y",
-    "added",
-    "base_antecedent",
-    "base_consequent",
-    "base_negated",
-    "base_n11",
-    "base_n_x",
-    "target_n11",
-]
+_COLUMNS = (*COUNTED_RULE, *BASE, "added", "target_n11")
 
 
 @dataclass(frozen=True)
@@ -68,7 +54,7 @@ def specialize(
     funnel.then(candidates.rows, NO_CANDIDATE)
     funnel.then(targets, "The conclusion's column has no other value to contradict it. Try --negation absent.")
     funnel.then(roots, "No base reaches the minimum support. Lower it, or state a broader belief.")
-    funnel.then(rules, "No added item keeps the minimum support. Lower it.")
+    funnel.then(rules, "No item of the pool can be added and keep the minimum support. Lower it, or widen the pool.")
     funnel.where(
         plan.sql("size_of(added) >= $fewest", fewest=levels[0]),
         f"No {levels[0]} added items together keep the minimum support. Lower it, or lower k.",
@@ -97,7 +83,7 @@ def specialize(
         own |= P_COLUMNS
         columns += P_COLUMNS
     return Answer(
-        rule_table(plan, once(plan, candidates, funnel.rows, ", ".join(columns)), data.n, request.output, own),
+        rule_table(plan, once(plan, candidates, funnel.rows, columns), data.n, request.output, own),
         candidates.thresholds_text(),
         bases=base_table(plan, data, plan.inline("schemas/base_verdicts", bases=bases)),
         why_empty=funnel.why_empty,

@@ -11,7 +11,7 @@ from rulesql.compiler.plan import Plan
 from rulesql.compiler.taxonomy import Ancestry
 from rulesql.compiler.wide import WideCells
 from rulesql.dialects import Sql
-from rulesql.layouts import Layout, Listed, Long, OneHot, Taxonomy
+from rulesql.layouts import Layout, Listed, Long, OneHot
 from rulesql.schema import Slot, Wildcard
 
 _SHARD_SIZE = 1 << 20
@@ -157,9 +157,9 @@ class Vocabulary:
         return [label for (label,) in self._plan.facts(self._plan.sql(select, rows=rows)) or ()]
 
 
-def transactions_of(plan: Plan, layout: Layout, taxonomy: Taxonomy | None) -> Transactions:
+def transactions_of(plan: Plan, layout: Layout, ancestry: Ancestry | None) -> Transactions:
     own = Transactions(plan, _cells_of(plan, layout))
-    return Transactions(plan, own.source, Ancestry(plan, taxonomy), own) if taxonomy else own
+    return Transactions(plan, own.source, ancestry, own) if ancestry else own
 
 
 def _cells_of(plan: Plan, layout: Layout) -> Cells:

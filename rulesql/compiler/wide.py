@@ -1,7 +1,9 @@
 """A wide table as cells: `column=value` items, comparisons, and columns packed straight into words."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 
 from rulesql.compiler.cells import RowCells
@@ -20,7 +22,7 @@ class WideCells(RowCells[Wide]):
         self.comparable = {
             column.name: column
             for column in layout.relation.columns or layout.columns
-            if column.kind in ("integer", "number", "other", "unknown")
+            if column.kind in ("integer", "number", "unknown") or column.type.lower().startswith(("date", "timestamp"))
         }
         super().__init__(plan, layout, [*layout.columns, *self.comparable.values()])
 
@@ -73,12 +75,13 @@ class WideCells(RowCells[Wide]):
     def comparisons(self, slots: Iterable[Slot]) -> dict[str, tuple[str, str, str]]:
         """The column, operator and value of each label that is a comparison."""
         items = tuple(f"{column.name}=" for column in self.layout.columns)
-        labels = (slot for slot in slots if isinstance(slot, str) and ("<" in slot or ">" in slot))
-        return {
-            label: parts
-            for label in sorted(labels)
-            if not label.startswith(items) and (parts := comparison_in(label, self.comparable))
-        }
+        found = {}
+        for label in sorted(slot for slot in slots if isinstance(slot, str) and not slot.startswith(items)):
+            if parts := comparison_in(label, self.comparable):
+                found[label] = parts
+            elif not self.layout.relation.columns and (named := re.match("([^=<>]+)[<>]", label)):
+                raise SchemaError(f"With no connection, {label} can compare only a listed column. Add {named[1]}.")
+        return found
 
     def family(self, label: Sql, slots: Iterable[Slot], beside_concepts: bool) -> Sql:
         """`column=` for the items and comparisons of one column. A concept is a family by itself."""
@@ -119,10 +122,12 @@ class WideCells(RowCells[Wide]):
             stored = column.kind in _GROUPED_AS_STORED and not column.bins
             groups.setdefault((column.kind, column.type) if stored else ("text", ""), []).append(column)
         for (kind, type_), group in groups.items():
-            cells = {
-                f"{column.name}=": dialect.identifier(column.name) if type_ else self._text(column) for column in group
-            }
+            cells = {f"{column.name}=": self._stored(column) if type_ else self._text(column) for column in group}
             yield group, cells, text_of(dialect, Sql("cell"), kind)
+
+    def _stored(self, column: Column) -> Sql:
+        cell = self.plan.dialect.identifier(column.name)
+        return self.plan.sql("as_stored(CAST($cell AS TEXT))", cell=cell) if column.kind == "text" else cell
 
     def _text(self, column: Column) -> Sql:
         if column.bins:
@@ -137,9 +142,17 @@ class WideCells(RowCells[Wide]):
             if self.comparable[name].type.lower() in ("float", "real"):
                 kind = "unknown"
             return joined(f" {operator} ", [known_number(dialect, cell, kind), dialect.value(number)])
-        if kind in ("integer", "number"):
-            raise SchemaError(f"{label} compares a column of numbers with {value!r}. Write a number such as 2.5.")
+        if kind in ("integer", "number") or not _is_date(value):
+            wanted = "a number such as 2.5" if kind in ("integer", "number") else "a date such as 2024-01-31"
+            raise SchemaError(f"In {label}, {value!r} cannot be compared with {name}. Write {wanted}.")
         return joined(f" {operator} ", [cell, dialect.value(value)])
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return datetime.fromisoformat(text).date().isoformat() == text[:10]
+    except ValueError:
+        return False
 
 
 def _number(text: str) -> float | None:

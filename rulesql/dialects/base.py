@@ -63,7 +63,7 @@ class Dialect(ABC):
         return Sql("NULL" if value is None else str(value).upper())
 
     def text(self, text: str) -> str:
-        return self._generator.sql(exp.Literal.string(text))
+        return str(self._generator.sql(exp.Literal.string(text)))
 
     def identifier(self, name: str) -> Sql:
         return Sql(self._generator.sql(exp.Identifier(this=name, quoted=True)))
@@ -77,7 +77,7 @@ class Dialect(ABC):
             rows = f"(\n{query.strip().rstrip(';')}\n)"
         else:
             try:
-                rows = self._generator.generate(exp.to_table(name or "", dialect=self.name))
+                rows = exp.to_table(name or "", dialect=self.name).sql(self.name)
             except SqlglotError:
                 raise OptionError(f"{name!r} is no table name in {self.name}. Quote it as that SQL does.") from None
         return f"(SELECT * FROM {rows} AS unfiltered WHERE (\n{where}\n))" if where else rows

@@ -39,6 +39,7 @@ MACROS = {
     "listed_text": "ARRAY_TO_STRING({0}, {1})",
     # Text. by_code makes text, or a list of it, compare by code point.
     "by_code": "{0}",
+    "as_stored": '({0} COLLATE "binary")',  # the same for a user's column, which may have a collation
     "has_prefix": "STARTS_WITH({0}, {1})",
     "split_by": "STRING_SPLIT_REGEX({0}, {1})",
     "fits": "REGEXP_FULL_MATCH({0}, {1})",

@@ -29,6 +29,7 @@ MACROS = duckdb.MACROS | {
     "gathered": "ARRAY_AGG({0} ORDER BY {0})",
     "by_code": '({0} COLLATE "C")',
     "split_by": "REGEXP_SPLIT_TO_ARRAY({0}, {1})",
+    "as_stored": '({0} COLLATE "C")',
     "fits": "({0} ~ ('^(?:' || {1} || ')$'))",
     "is_fractional": "(CAST(PG_TYPEOF({0}) AS TEXT) IN ('real', 'double precision', 'numeric'))",
 }

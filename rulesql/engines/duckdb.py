@@ -23,6 +23,9 @@ _SETTINGS = (
     "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0;"
     "SET perfect_ht_threshold = 22"
 )
+_CURRENT_SETTINGS = (
+    "SELECT current_setting('threads'), current_setting('default_collation'), current_setting('default_order')"
+)
 _KINDS: dict[str, Kind] = {
     "varchar": "text",
     "enum": "text",
@@ -51,7 +54,10 @@ class DuckDBEngine(Engine):
         # Private to this user and removed on close: spilled work, and copies of input that readers need.
         self.folder = Path(self._owned.enter_context(tempfile.TemporaryDirectory(prefix="rulesql-")))
         self.connection = connection or self._connect(threads, memory_limit)
-        self.branches = self.rows("SELECT current_setting('threads')")[0][0]
+        [(self.branches, collation, order)] = self.rows(_CURRENT_SETTINGS)
+        if collation or order.lower().startswith("desc"):
+            self.close()
+            raise OptionError("This connection sets default_collation or default_order, which would change the rules.")
 
     def _connect(self, threads: int | None, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
         config: dict[str, Any] = {"temp_directory": str(self.folder / "spill")}
@@ -98,8 +104,8 @@ class DuckDBEngine(Engine):
             self.connection.unregister(f"{name}_given")
 
     def _drop(self, names: list[str]) -> None:
-        # A connection that its owner has closed took its temporary tables with it.
-        with suppress(duckdb.ConnectionException):
+        # A closed connection took its temporary tables with it, and so will the rollback of a failed transaction.
+        with suppress(duckdb.ConnectionException, duckdb.TransactionException):
             self.connection.execute(";".join(map(self.dialect.drop, names)))
 
     def _interrupt(self) -> None:
@@ -118,6 +124,8 @@ class DuckDBEngine(Engine):
                 f"Out of memory or temporary space while {self.title}. Raise the memory limit or the "
                 f"minimum support, or use fewer threads.\n{cause}"
             )
+        if isinstance(error, duckdb.CatalogException) and "rulesql_" in cause:
+            return EngineError("The scratch tables of this data set are gone, as after a ROLLBACK. Open it again.")
         return EngineError(f"DuckDB failed while {self.title}: {cause}")
 
 
