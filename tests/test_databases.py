@@ -164,9 +164,7 @@ def test_sqlite_columns_may_mix_types_late(sqlite_file):
 
 
 def test_mysql_types_lose_nothing(mysql_place):
-    mysql_place.execute(
-        "CREATE TABLE t (a BIGINT UNSIGNED, b DECIMAL(5, 2), c BIT, d BINARY(2), `e``%` DATE)"
-    )
+    mysql_place.execute("CREATE TABLE t (a BIGINT UNSIGNED, b DECIMAL(5, 2), c BIT, d BINARY(2), `e``%` DATE)")
     mysql_place.execute("INSERT INTO t VALUES (18446744073709551615, 1.5, 1, x'00ff', '0000-00-00')")
     assert read(mysql_place.data) == [(2**64 - 1, Decimal("1.5"), 1, "00FF", "0000-00-00")]
 

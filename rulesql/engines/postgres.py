@@ -136,9 +136,7 @@ class PostgresEngine(Engine):
             cursor.execute(";\n".join(self.dialect.store(name, select)), prepare=False)
 
     def _load(self, name: str, table: pa.Table) -> None:
-        columns = (
-            f"{self.dialect.identifier(field.name).text} {_spelled(field.type)}" for field in table.schema
-        )
+        columns = (f"{self.dialect.identifier(field.name).text} {_spelled(field.type)}" for field in table.schema)
         with self._cursor() as cursor:
             cursor.execute(f"CREATE TEMPORARY TABLE {name} ({', '.join(columns)})", prepare=False)
             with cursor.copy(f"COPY {name} FROM STDIN") as copy:

@@ -45,9 +45,7 @@ def connect(data: object, options: ReadOptions) -> Connected | None:
             if not isinstance(data, str | Path) or not isinstance(database, DuckDB):
                 _refuse_local_limits(options, database)
             opened.pop_all()
-            return Connected(
-                database.engine, relation, description, name, lambda table: database.read(table)[1]
-            )
+            return Connected(database.engine, relation, description, name, lambda table: database.read(table)[1])
         local = _local_engine(options)
         try:
             copied = _copy(database, relation.sql, _needed(relation.columns, options), local)
@@ -69,9 +67,7 @@ def _opener(data: Any, options: ReadOptions) -> Opener | None:
     if isinstance(data, str | Path):
         return _file_opener(Path(data), options)
     # By name, as isinstance would need each driver imported.
-    classes = {
-        (parent.__module__.partition(".")[0].lstrip("_"), parent.__name__) for parent in type(data).__mro__
-    }
+    classes = {(parent.__module__.partition(".")[0].lstrip("_"), parent.__name__) for parent in type(data).__mro__}
     if ("duckdb", "DuckDBPyConnection") in classes:
         return lambda: DuckDB(DuckDBEngine(data))
     if ("psycopg", "Connection") in classes:
@@ -93,9 +89,7 @@ def _server_opener(address: Address) -> Opener | None:
 
         return lambda: MySQL(address)
     if address.secrets and address.scheme not in ("http", "https", "s3"):
-        raise DataError(
-            f"rulesql cannot read {address.scheme}://. It reads postgresql://, mysql:// and sc://."
-        )
+        raise DataError(f"rulesql cannot read {address.scheme}://. It reads postgresql://, mysql:// and sc://.")
     return None
 
 

@@ -46,9 +46,7 @@ class Database(ABC):
     def row_id(self, table: str) -> str | None:
         return None
 
-    def read(
-        self, table: str | None, query: str | None = None, where: str | None = None
-    ) -> tuple[str, Relation]:
+    def read(self, table: str | None, query: str | None = None, where: str | None = None) -> tuple[str, Relation]:
         """The name and the rows of a table, of a query, or else of the only table."""
         if table and query:
             raise OptionError("Give a table or a query, not both.")

@@ -58,9 +58,7 @@ class SQLite(Streamed):
         self._connection.set_progress_handler(lambda: 0, 100_000)
 
     def tables(self) -> Sequence[Sequence[Any]]:
-        return self._rows(
-            "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-        )
+        return self._rows("SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'")
 
     def close(self) -> None:
         self._connection.close()
@@ -104,9 +102,7 @@ class MySQL(Streamed):
             url = urlsplit(self._address.url)
             parameters = dict(parse_qsl(url.query))
             if unknown := parameters.keys() - _MYSQL_PARAMETERS:
-                raise OptionError(
-                    f"A MySQL URL takes {', '.join(_MYSQL_PARAMETERS)}, but not {min(unknown)}."
-                )
+                raise OptionError(f"A MySQL URL takes {', '.join(_MYSQL_PARAMETERS)}, but not {min(unknown)}.")
             if "ssl_ca" in parameters:
                 parameters |= dict.fromkeys(["ssl_verify_cert", "ssl_verify_identity"], "true")
             return self._driver.connect(
