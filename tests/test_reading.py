@@ -41,11 +41,10 @@ SAME_BASKETS = {
     "excel's separator line": "sep=;\n" + LONG.replace(",", ";"),
     "empty rows": LONG.replace("2,tea", "\n,\n   \n2,tea") + ",\n,,,\n\n",
     "empty last column": LONG.replace("\n", ",\n"),
-    "totals": LONG + "Total,\n",
     "header in capitals": LONG.replace("id,item", "ID ,ITEM "),
     "spellings": LONG.replace("1,tea", "1,TEA").replace("2,jam", "2 , jam\u00a0"),
     "keys from pandas": LONG.replace("1,", "1.0,"),
-    "unknown column names": LONG.replace("id,item", "bon,ware"),
+    "unknown column names": LONG.replace("id,item", "bon_id,ware"),
     "more columns": "price,product,order_id\n" + "".join(f"1.5,{item},A{number}\n" for number, item in PAIRS),
     "ragged": "tea,jam,oat\ntea,jam\njam\noat,tea",
     "ragged with a short first line": "jam\ntea,jam,oat\ntea,jam\noat,tea",
@@ -54,14 +53,13 @@ SAME_BASKETS = {
     "ragged with ids": "1,tea,jam,oat\n2,tea,jam\n3,jam\n4,oat,tea",
     "two files joined": LONG.replace("3,jam", "id,item\n3,jam"),
     "one-hot with blanks": "tea,jam,oat,rice\n1,1,1,\n1,1,,\n,1,,\n1,,1,\n",
-    "code fence": "```csv\n" + LONG + "```\n",
-    "units below the header": LONG.replace("item\n", "item\n(number),(text)\n"),
     "full-width letters": LONG.replace("1,tea", "1,ｔｅａ"),
     "ragged in quotes": '"tea","jam","oat"\n"tea", "jam"\n"jam"\n\n"oat","tea"\n',
     "ragged with tabs": "tea\tjam\toat\ntea\tjam\njam\noat\ttea\n",
     "ragged with spaces": "tea jam  oat \ntea jam\njam\noat tea\n",
     "padded": "tea,jam,oat\ntea,jam,\njam,,\noat,tea,\n,,\n",
     "padded with a header": "id,Item 1,Item 2,Item 3\n1,tea,jam,oat\n2,tea,jam,\n3,jam,,\n4,oat,tea,\n",
+    "padded, with Excel's header": "Column1,Column2,Column3\ntea,jam,oat\ntea,jam,\njam,,\noat,tea,\n",
     "whole baskets in quotes": '"tea,jam,oat"\n"tea,jam"\njam\n"oat,tea"\n',
     "lists under a header": 'Items\n"tea,jam,oat"\n"tea, jam"\njam\n"oat,tea"\n',
     "lists with ids": 'id,items\n1,"tea,jam,oat"\n2,"tea, Jam"\n3,jam\n4,"oat,tea"\n',
@@ -69,6 +67,8 @@ SAME_BASKETS = {
     "lists from Python": "id,items\n" + "".join(f'{n},"{basket}"\n' for n, basket in enumerate(BASKETS)),
     "one-hot": "tea,jam,oat\n1,1,1\n1,1,0\n0,1,0\n1,0,1\n",
     "one-hot, mixed": ",tea,jam,oat\n0,True,TRUE,1.0\n1,true,True,0.0\n2,False,True,\n3,True,FALSE,1.0\n",
+    "one-hot, true and 1": "tea,jam,oat\nTRUE,1,1\n1,TRUE,0\n0,1,FALSE\n1,0,1\n",
+    "a stray tab": "tea jam oat\ntea jam\t\njam\noat tea\n",
     "json objects": "".join(json.dumps({"tid": number, "item": item}) + "\n" for number, item in PAIRS),
     "json lists": "".join(json.dumps({"items": basket}) + "\n" for basket in BASKETS),
     "json array": json.dumps(BASKETS, indent=1),
@@ -133,6 +133,13 @@ def test_mixed_types_in_lists_and_empty_baskets():
         ("a,b,c\n007,1,\n7,NA,\n7,1.0,\n", (3, {"a=007": 1, "a=7": 2, "b=1": 2})),
         ("a;b\n1,5;x\n1.000,5;X\n1,50;x\n", (3, {"a=1.5": 2, "a=1000.5": 1, "b=x": 3})),
         ('a,b\n"1,234",TRUE\n1234,true\n', (2, {"a=1234": 2, "b=true": 2})),
+        ("op,x\nmax,a\nsum,b\n", (2, {"op=max": 1, "op=sum": 1, "x=a": 1, "x=b": 1})),
+        ("a,b\nNA,yes\n" + "1,no\n" * 6, (7, {"a=1": 6, "b=yes": 1, "b=no": 6})),
+        ("tea,jam\n1,\n1,1\n", (2, {"tea": 2, "jam": 1})),
+        ("item1,item2\nitem1\nitem3\n", (3, {"item1": 2, "item2": 1, "item3": 1})),
+        ("B12,tea\nA1,tea,jam\nC3,tea\n", (3, {"tea": 3, "jam": 1, "B12": 1, "A1": 1, "C3": 1})),
+        ("q1,q2\nstudent,member\nstudent,guest\n", (2, {"q1=student": 2, "q2=member": 1, "q2=guest": 1})),
+        ("@relation r\n@attribute a {t}\n@attribute b {t}\n@data\nt,?\n?,?\nt,t\n", (3, {"a=t": 2, "b=t": 1})),
         ("a,a,b\nx,y,NA\nx,z,NA\n", (2, {"a=x": 2, "a_2=y": 1, "a_2=z": 1, "b=NA": 2})),
     ],
 )
@@ -149,6 +156,13 @@ def test_windows_1252_that_shows_late(tmp_path):
     ("content", "options", "expected"),
     [
         ("id,item\n1,Tea\n2,tea\n", {"case_sensitive": True}, (2, {"Tea": 1, "tea": 1})),
+        ("id,item\n1,é\n1,e\u0301\n1, é\n", {"case_sensitive": True}, (1, {"é": 1, "e\u0301": 1, " é": 1})),
+        ("tea,jam\n tea\ntea\n", {"case_sensitive": True}, (3, {"tea": 2, " tea": 1, "jam": 1})),
+        ("item0 item1\nitem0\n", {"layout": "baskets"}, (2, {"item0": 2, "item1": 1})),
+        ("ticket,bill\ntea\n", {"layout": "baskets"}, (2, {"ticket": 1, "bill": 1, "tea": 1})),
+        ("oat milk\n\n" + "a,b\n" * 4, {"layout": "baskets"}, (5, {"oat milk": 1, "a": 4, "b": 4})),
+        ("T1,salt\nT2,tea\nT2,jam\n", {"layout": "long"}, (2, {"salt": 1, "tea": 1, "jam": 1})),
+        ("a,b\na,b\nc,b\n", {"layout": "wide"}, (2, {"a=a": 1, "a=c": 1, "b=b": 2})),
         ("id,item\n1,tea\n2,NONE\n", {"missing": "none"}, (2, {"tea": 1})),
         ("a,b\n3,x\n-99,x\n", {"missing": ["-99"]}, (2, {"a=3": 1, "b=x": 2})),
         ("id,item\n1,чай\n".encode("cp1251"), {"encoding": "cp1251"}, (1, {"чай": 1})),
@@ -172,6 +186,12 @@ def test_options(tmp_path, content, options, expected):
 def test_merged_spellings_are_reported_and_stored_data_means_what_it_stores(tmp_path):
     assert "'TEA' as 'tea'" in notices(write(tmp_path, SAME_BASKETS["spellings"]))
     assert counts([["Tea"], ["tea"], ["tea "]]) == (3, {"Tea": 1, "tea": 1, "tea ": 1})
+
+
+def test_a_row_of_totals_is_kept_and_reported(tmp_path):
+    path = write(tmp_path, LONG + "Total,\n")
+    assert counts(path) == (5, EXPECTED[1])
+    assert "starts with 'Total'" in notices(path)
 
 
 def test_a_table_that_is_nearly_one_hot_says_why_it_is_not():

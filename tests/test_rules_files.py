@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -117,9 +120,19 @@ def test_one_rule_needs_no_list():
 
 @settings(max_examples=15)
 @given(st.lists(st.tuples(SIDES, SIDES, st.booleans()), min_size=1, max_size=30))
-def test_any_printed_rule_reads_back(tmp_path, rules):
+def test_any_printed_rule_reads_back(rules):
     printed = [str(rule) for rule in rules_of(*(rule_row(*rule) for rule in rules))]
     assert sides(read_rules(printed)) == rules
+    assert sides(read_rules([*printed, "{a} => {b}"]))[:-1] == rules  # arules' form sends them through DuckDB
+
+
+def test_sql_for_given_rules_loads_no_engine():
+    code = (
+        "import sys, rulesql; table = rulesql.Table('sales', transaction='tid', item='item');"
+        "table.score(['[a] -> [b]']).sql('postgres'); print('rulesql.engines.duckdb' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "False\n", done.stderr
 
 
 @pytest.mark.parametrize(
@@ -131,6 +144,7 @@ def test_any_printed_rule_reads_back(tmp_path, rules):
         ("tid,item\n1,tea\n", "line 1: .* not one rule"),
         ('antecedent,consequent\n"[""a""]","[""b"\n', "rule 1: .* not a list"),
         ('antecedent,consequent\n"[""a""]",[]\n', "rule 1: The consequent is empty"),
+        ("antecedent,consequent,support\na,b,NA\na,c,high\n", "rule 2: support is 'high', not a number"),
         ("antecedent,consequent,negated\na,b,perhaps\n", "true or false"),
         ('[\n{"antecedent":["a"],"consequent":["b"]},\n{"antec', "not a whole JSON array"),
         ('[{"items":["a"],"count":1}]', "rule 1: .*no antecedent"),

@@ -1,97 +1,19 @@
-"""Opens what a user gives as data, and says how its columns give transactions and items."""
+"""Readers of data, taxonomies and rules."""
 
-from __future__ import annotations
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from dataclasses import dataclass
-from pathlib import Path
+if TYPE_CHECKING:
+    from rulesql.sources.files.text import read_text
+    from rulesql.sources.opening import Source, open_source
 
-from rulesql.engines.base import Engine
-from rulesql.engines.duckdb import DuckDBEngine
-from rulesql.errors import OptionError
-from rulesql.layouts import Layout, Levels, Taxonomy
-from rulesql.options import ReadOptions
-from rulesql.sources.arranging import arrange
-from rulesql.sources.databases import Connected, connect
-from rulesql.sources.files.text import read_text
-from rulesql.sources.inference import check_layout
-from rulesql.sources.inputs import Input
-from rulesql.sources.names import shown
-from rulesql.sources.tables import read_input, read_table
-from rulesql.sources.taxonomies import read_taxonomy, taxonomy_of
+__all__ = ["Source", "open_source", "read_text"]
 
-__all__ = ["Source", "open_source", "read_table", "read_text"]
-
-_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".json", ".jsonl", ".xlsx", ".xls", ".arff")
+# Loaded on first use, so that rules given as text or as a result need no driver.
+_HOMES = {"Source": "opening", "open_source": "opening", "read_text": "files.text"}
 
 
-@dataclass(frozen=True)
-class Source:
-    engine: Engine  # for the caller to close
-    layout: Layout
-    taxonomy: Taxonomy | None
-    description: str  # one line on how the data was read
-    notices: tuple[str, ...]
-    inputs: tuple[Path, ...]  # the local files that were read
-    name: str  # of the table, or the stem of the file
-    original: str | None  # DuckDB SQL that reads the user's data with no scratch table, where there is such
-
-
-def open_source(data: object, options: ReadOptions) -> Source:
-    check_layout(options)
-    if options.get("taxonomy_columns") and options.get("taxonomy") is None:
-        raise OptionError("--taxonomy-columns needs --taxonomy.")
-    database = connect(data, options)
-    engine = (
-        database.engine
-        if database
-        else DuckDBEngine(threads=options.get("threads"), memory_limit=options.get("memory_limit"))
-    )
-    try:
-        if database:
-            paths = (Path(data).expanduser(),) if isinstance(data, str | Path) and "://" not in str(data) else ()
-            found = Input(database.relation, database.name, database.description, paths)
-            options = {**options, "where": None}
-        else:
-            assert isinstance(engine, DuckDBEngine)
-            found = _read(engine, data, options)
-        return _source(engine, found, database, options)
-    except BaseException:
-        engine.close()
-        raise
-
-
-def _read(engine: DuckDBEngine, data: object, options: ReadOptions) -> Input:
-    found = read_input(engine, data, options)
-    if options.get("query") or (options.get("table") and not found.format.startswith("workbook")):
-        raise OptionError(f"--table and --query are for databases, not {found.format}. Filter rows with --where.")
-    return found
-
-
-def _source(engine: Engine, found: Input, database: Connected | None, options: ReadOptions) -> Source:
-    notices, paths = list(found.notices), found.paths
-    layout, phrase = arrange(engine, found, options, notices)
-    taxonomy, given = None, options.get("taxonomy")
-    if database and isinstance(given, str) and _is_table_name(given):
-        taxonomy = taxonomy_of(engine, database.table(given), layout, options)
-    elif given is not None:
-        taxonomy, taxonomy_paths = read_taxonomy(engine, layout, options, notices)
-        paths += taxonomy_paths
-    if isinstance(taxonomy, Levels):
-        phrase += f", taxonomy levels ({shown(column.name for column in taxonomy.ancestors)})"
-    # Delimited lists are split into a scratch table, even where the file is read in place.
-    direct = found.direct and found.relation.sql in layout.relation.sql
-    return Source(
-        engine,
-        layout,
-        taxonomy,
-        f"{found.format}, {phrase}",
-        tuple(dict.fromkeys(notices)),
-        paths,
-        found.name,
-        layout.relation.sql if direct else None,
-    )
-
-
-def _is_table_name(given: str) -> bool:
-    is_path = given.lower().endswith(_FILE_ENDINGS) or "/" in given or Path(given).is_file()
-    return not is_path and not given.startswith("example:")
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

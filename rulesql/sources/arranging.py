@@ -40,7 +40,7 @@ def arrange(engine: Engine, found: Input, options: ReadOptions, notices: list[st
             layout,
             f"{'wide' if isinstance(layout, Wide) else 'one-hot'} ({count:,} column{'s' * (count > 1)})",
         )
-    phrase = f"a list in column {names}" if reading.layout == "list" else "one basket a row"
+    phrase = f"a list in column {names}" if reading.layout == "list" else f"one basket a row ({names})"
     if items[0].kind == "list" and not found.typed_by_hand:
         return Listed(relation, items[0], keys), phrase
     if not engine.in_process:

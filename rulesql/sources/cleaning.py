@@ -17,7 +17,7 @@ from rulesql.sources.names import listed, shown
 
 _SPACE = r"[\s\p{Z}\x{200B}\x{FEFF}]"
 _ZERO_FRACTION = r"^(-?\d+)\.0+$"
-_NO_NUMBER = r"(?i)na|n/a|n\.a\.|nan|null|none|<na>|\?|-+|\.|#(n/a|div/0!|value!|ref!|name\?|num!|null!)"
+NO_NUMBER = r"(?i)na|n/a|n\.a\.|nan|null|none|<na>|\?|-+|\.|#(n/a|div/0!|value!|ref!|name\?|num!|null!)"
 _WHOLE = r"(0|[1-9]\d{0,17})"
 _POINT = rf"(?i)[+-]?(({_WHOLE}(\.\d*)?|\.\d+)(e[+-]?\d\d?)?|[1-9]\d{{0,2}}(,\d{{3}})+(\.\d+)?|inf(inity)?)"
 _COMMA = rf"[+-]?({_WHOLE}|[1-9]\d{{0,2}}([.\p{{Z}}]\d{{3}})+)(,\d+)?"
@@ -144,7 +144,7 @@ def _values(
         labels=[column.name for column in labels],
         case_sensitive=bool(options.get("case_sensitive")),
         decimal_comma=decimal_comma,
-        no_number=_NO_NUMBER,
+        no_number=NO_NUMBER,
         with_point=_POINT,
         with_comma=_COMMA,
     )
@@ -159,7 +159,7 @@ def _notices(report: list[tuple[Any, ...]]) -> list[str]:
         absent += [token] if token else []
     sentences = [
         (merged, "Merged spellings that differ only in letter case, spaces or Unicode form: {}. "
-         "Keep letter case apart with --case-sensitive."),
+         "Keep them apart with --case-sensitive."),
         (numbers, "Numbers with commas are read like this: {}."),
         (words, "Mostly numbers, yet read as text: {}. If that means no value, use --missing."),
         (sorted(set(absent)), "Read as values of text: {}. If they mean no value, use --missing."),

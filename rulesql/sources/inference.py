@@ -64,9 +64,13 @@ def infer(engine: Engine, relation: Relation, options: ReadOptions) -> Reading:
 
 def _without_ids(columns: Sequence[Column]) -> tuple[Column, ...]:
     """A first column may number the baskets or count their items."""
-    first = columns[0].name
-    spare = len(columns) > 1 and (names.is_id(first) or first.lower() == "item(s)")
+    spare = len(columns) > 1 and (_starts_with_id(columns) or columns[0].name.lower() == "item(s)")
     return tuple(columns[spare:])
+
+
+def _starts_with_id(columns: Sequence[Column]) -> bool:
+    """Column1 is a column with no name, unless Column2 follows: then Excel named them all."""
+    return names.is_id(columns[0].name) and columns[1].name.lower() != "column2"
 
 
 def _item_columns(columns: Sequence[Column]) -> tuple[Column, ...]:
@@ -123,11 +127,16 @@ def _is_pairs(engine: Engine, relation: Relation) -> bool:
     if relation.columns[1].kind in ("boolean", "number") or 2 * len(set(rows)) < len(rows):
         return False
     many = len(set(ids)) > _FEW_VALUES
-    numbered = all(re.fullmatch(r"\D{0,3}\d+", id_) for id_ in ids) and not all(map(str.isdigit, items))
+    numbered = all(re.fullmatch(r"\D{0,3}\d+", id_) for id_ in ids) and not set(ids) <= {"0", "1"}
     together = len(list(groupby(ids))) == len(set(ids))
-    if many and not together and len(set(items)) <= _FEW_VALUES:
+    if _starts_with_id(relation.columns) and relation.columns[0].name.lower() != "name":
+        return True
+    if (many and together) or len(set(ids)) == len(ids):
+        return many or numbered
+    # An age and a job look the same as a receipt and an item.
+    if many or (numbered and together and not all(map(str.isdigit, items))):
         raise _unclear(relation, relation.columns[:1], relation.columns[1:])
-    return many or (numbered and together) or relation.columns[0].name == "column1"
+    return False
 
 
 def _are_lists(cells: list[str], column: Column) -> bool:

@@ -63,12 +63,15 @@ def _split(engine: Engine, relation: Relation, column: Column, delimiter: str | 
     bracketed = 2 * sum(bool(re.fullmatch(_BRACKETED, cell)) for cell in cells) > len(cells)
     if bracketed:
         text = dialect.sql("REGEXP_REPLACE($cell, $brackets, '\\1')", cell=text, brackets=_BRACKETED)
+    # The cells of a line keep their spaces, for cleaning to report. In a list, a space belongs to the delimiter.
+    is_line = delimiter and not bracketed
     delimiter = delimiter or delimiter_of(cells)
     quotes = "\"'" if bracketed else '"'
     in_quotes = "|".join(rf"\s*{quote}(?:[^{quote}]|{quote}{quote})*{quote} *" for quote in quotes)
     return dialect.template(
         "reading/split",
-        text=text,
+        text=as_text(engine, column) if is_line else text,
+        bare=Sql("part" if is_line else "TRIM(part)"),
         delimiter=delimiter,
         any_quote=f"[{quotes}]",
         part=rf"({in_quotes}|[^{re.escape(delimiter)}]+)(?:{re.escape(delimiter)}|$)",

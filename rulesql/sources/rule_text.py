@@ -9,6 +9,7 @@ from rulesql.errors import DataError
 from rulesql.schema import Schema, read_schemas, rule_of
 
 Record = dict[str, Any]
+COLUMNS = ("antecedent", "consequent", "negated", "n11", "n10", "n01", "n00", "support", "confidence", "lift")
 
 # A line, in which a quoted name may hold line breaks.
 _LINE = re.compile(r'((?:(?<=[\[ =])"(?:[^"]|"")*+"(?=[\],=])|[^\r\n"]++|")*+)(?:\r\n?|\n|\Z)')

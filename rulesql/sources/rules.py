@@ -2,60 +2,40 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from rulesql.dialects import Sql, commas
-from rulesql.engines.duckdb import DuckDBEngine
-from rulesql.errors import DataError, EngineError, RuleSQLError
-from rulesql.layouts import Column, Relation
+from rulesql.errors import DataError, RuleSQLError
 from rulesql.results import Result, Row, Rules
 from rulesql.results.files import local_path
-from rulesql.schema import BARE_LABEL, Schema
-from rulesql.sources import read_table, read_text
-from rulesql.sources.rule_text import Record, parse_rule, parse_side, rule_records, schema_record
+from rulesql.schema import Schema
+from rulesql.sources.rule_text import COLUMNS, Record, parse_rule, schema_record
 
-_COUNTS = ("n11", "n10", "n01", "n00")
-_MEASURES = ("support", "confidence", "lift")
-_COLUMNS = ("antecedent", "consequent", "negated", *_COUNTS, *_MEASURES)
-_SYNONYMS = {
-    **dict.fromkeys(("antecedents", "lhs"), "antecedent"),
-    **dict.fromkeys(("consequents", "rhs"), "consequent"),
-    **dict.fromkeys(("rules", "rule"), "printed"),
-}
-_NOT_TEXT = (".parquet", ".pq", ".xlsx", ".jsonl", ".ndjson", ".gz")
-# Where `rules` comes before the figures, the file is one of arules' and need not be valid CSV.
-_TABLE_HEADER = re.compile(
-    r'(?im)^([^\[{#\n]*[,;\t|])?[ "]*(antecedents?|consequents?|lhs|support\b.*\brules)[ "]*([,;\t|]|$)'
-)
-_JSON_START = re.compile(r'\s*\[\s*(\{\s*"\w+"\s*:|\]\s*\Z)')
 _ARROW = re.compile("->|=>|→")
-_PLAIN = rf"\[(?:{BARE_LABEL}(?:, {BARE_LABEL})*)?\] -> (?:not )?\[{BARE_LABEL}(?:, {BARE_LABEL})*\]"
-_ARULES = r"(?s)\{(.*?)\}\s*=>\s*\{(.+)\}"
-# The comma of a range that arules made, as in age=[20,30), does not end a label.
-_BETWEEN_COMMAS = r"\s*((?:\s*(?:[\[(] *[-+.\deInf]+, *[-+.\deInf]+[\])]|[^,\s]))+)"
+_TYPES = [pa.list_(pa.string())] * 2 + [pa.bool_()] + [pa.int64()] * 4 + [pa.float64()] * 3
+_FEW_RULES = 1000  # DuckDB splits more than these faster than the parser
 
 
 def read_rules(rules: object) -> pa.Table:
-    """The columns of `_COLUMNS`, in the given order. Only a rule from arules may have no antecedent."""
-    if isinstance(rules, Rules) and set(_COLUMNS) <= set(rules.to_arrow().column_names):
-        return rules.to_arrow().select(_COLUMNS)
-    with closing(DuckDBEngine()) as engine:
-        if path := rules_path(rules):
-            return _from_file(engine, path)
-        if isinstance(rules, Result):
-            rules = rules.to_arrow()
-        if hasattr(rules, "__arrow_c_stream__"):
-            return _from_table(engine, read_table(engine, _without_sets(rules), {}), "The rules")
-        given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
-        return _from_records(engine, [_record(rule, i) for i, rule in enumerate(given, 1)], "Rule")
+    """The columns of `COLUMNS`, in the given order. Only a rule from arules may have no antecedent."""
+    if isinstance(rules, Rules) and set(COLUMNS) <= set(rules.to_arrow().column_names):
+        return rules.to_arrow().select(COLUMNS)
+    source = rules_path(rules) or (rules.to_arrow() if isinstance(rules, Result) else rules)
+    if not isinstance(source, Path) and not hasattr(source, "__arrow_c_stream__"):
+        given = source if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+        source = [_record(rule, place) for place, rule in enumerate(given, 1)]
+        from_arules = any(record.get("printed", "").startswith("{") for record in source)
+        if 0 < len(source) <= _FEW_RULES and not from_arules:
+            return _without_driver(source)
+    from rulesql.sources.rule_tables import read_in_duckdb
+
+    return read_in_duckdb(source)
 
 
 def rules_path(rules: object) -> Path | None:
@@ -67,142 +47,33 @@ def rules_path(rules: object) -> Path | None:
     return None
 
 
-def _from_file(engine: DuckDBEngine, path: Path) -> pa.Table:
-    if path.suffix.lower() in _NOT_TEXT or _is_parquet(path):
-        return _from_table(engine, read_table(engine, path, {}), str(path))
-    text = read_text(str(path))
-    if not text.strip():
-        raise DataError(f"{path} is empty. Write rules to it first, as with: rulesql mine DATA -o FILE")
-    if _JSON_START.match(text):
-        try:
-            return _from_table(engine, _json_rows(engine, text, _COLUMNS), str(path))
-        except EngineError as error:
-            cause = re.sub(r'.*in file ".*?", ', "", str(error))
-            raise DataError(f"{path} is not a whole JSON array of rules: {cause}") from None
-    if _TABLE_HEADER.search(text, 0, 4096):
-        if not path.is_file():  # a pipe can be read only once
-            (engine.folder / "rules.csv").write_text(text, encoding="utf-8", newline="")
-        relation = read_table(engine, path if path.is_file() else engine.folder / "rules.csv", {})
-        return _from_table(engine, relation, str(path))
-    return _from_records(engine, rule_records(text), f"{path}, line")
-
-
-def _is_parquet(path: Path) -> bool:
-    if not (os.access(path, os.R_OK) and path.is_file()):
-        return False
-    with path.open("rb") as file:
-        return file.read(4) == b"PAR1"
-
-
-def _without_sets(frame: Any) -> object:
-    """mlxtend's frame holds frozensets, which Arrow has no type for."""
-    if not hasattr(frame, "assign"):
-        return frame
-    sides = [name for name in frame.columns if _role(str(name)) in ("antecedent", "consequent")]
-    return frame.assign(
-        **{
-            name: frame[name].map(lambda side: [*map(str, side)] if isinstance(side, set | frozenset) else side)
-            for name in sides
-        }
-    )
-
-
 def _record(rule: object, place: int) -> Record:
     if isinstance(rule, str):
         return {"place": place, "printed": rule.strip()}
     if isinstance(rule, Schema):
         return {"place": place, **schema_record(rule, str(rule))}
     if isinstance(rule, Row) and hasattr(rule, "consequent"):
-        return {"place": place, **{name: getattr(rule, name, None) for name in _COLUMNS}}
+        return {"place": place, **{name: getattr(rule, name, None) for name in COLUMNS}}
     raise DataError(
         f"Cannot read rules from {type(rule).__name__}. Give a result, a path, a frame, "
         "or a list of rules such as '[a, b] -> [c]'."
     )
 
 
-def _json_rows(engine: DuckDBEngine, text: str, names: Iterable[str]) -> Relation:
-    """A JSON array of objects. Every type is stated, or a label such as 2024-01-31 would become a date."""
-    name = engine.scratch_name("rules")
-    file = engine.folder / name
-    file.write_text(text, encoding="utf-8", newline="")
-    types = dict.fromkeys(names, "VARCHAR") | {"antecedent": "VARCHAR[]", "consequent": "VARCHAR[]"}
-    types |= {"place": "BIGINT"} if "place" in types else {}
-    path = engine.dialect.text(str(file))
-    engine.store(name, f"FROM read_json({path}, format = 'array', records = true, columns = {types})")
-    return Relation(name, engine.columns(name))
+def _without_driver(records: list[Record]) -> pa.Table:
+    """By way of JSON, because pyarrow imports pandas to convert Python objects."""
+    import pyarrow.json
 
-
-def _from_records(engine: DuckDBEngine, records: list[Record], where: str) -> pa.Table:
-    rows = _json_rows(engine, json.dumps(records), ["place", "printed", *_COLUMNS])
-    return _resolved(engine, _split_printed(engine, rows.sql), where)
-
-
-def _role(column: str) -> str:
-    name = column.strip().lower()
-    return _SYNONYMS.get(name, name)
-
-
-def _from_table(engine: DuckDBEngine, relation: Relation, name: str) -> pa.Table:
-    found = {_role(column.name): column for column in relation.columns}
-    has_sides = {"antecedent", "consequent"} <= set(found)
-    if not has_sides and "printed" not in found:
-        raise DataError(
-            f"{name} must have the columns antecedent and consequent, or a column named rules. "
-            f"The columns are: {', '.join(column.name for column in relation.columns[:20])}."
-        )
-    select = commas(
-        Sql(f"{value.text} AS {column}") for column, value in _expressions(engine, found, has_sides).items()
-    )
-    rows = f"(SELECT ROW_NUMBER() OVER () AS place, {select.text} FROM {relation.sql})"
-    return _resolved(engine, rows if has_sides else _split_printed(engine, rows), f"{name}, rule")
-
-
-def _expressions(engine: DuckDBEngine, found: Mapping[str, Column], has_sides: bool) -> dict[str, Sql]:
-    sql = engine.dialect.sql
-    cells = {role: engine.dialect.identifier(column.name) for role, column in found.items()}
-    texts = {role: sql("TRIM(CAST($cell AS VARCHAR))", cell=cell) for role, cell in cells.items()}
-    values = {role: texts.get(role, sql("CAST(NULL AS VARCHAR)")) for role in _COLUMNS[2:]}
-    values["printed"] = sql("CAST(NULL AS VARCHAR)") if has_sides else texts["printed"]
-    for side in ("antecedent", "consequent"):
-        values[f"{side}_text"] = texts[side] if has_sides else sql("NULL")
-        if not has_sides or found[side].kind == "list":
-            values[side] = sql("CAST($cell AS VARCHAR[])", cell=cells[side] if has_sides else None)
-        else:
-            values[side] = engine.dialect.template("rules/side", side=texts[side], between_commas=_BETWEEN_COMMAS)
-    return values
-
-
-def _split_printed(engine: DuckDBEngine, rows: str) -> str:
-    split = engine.dialect.template(
-        "rules/printed", rows=Sql(rows), plain=_PLAIN, arules=_ARULES, between_commas=_BETWEEN_COMMAS
-    )
-    return f"({split.text})"
-
-
-def _resolved(engine: DuckDBEngine, rows: str, where: str) -> pa.Table:
-    """Parse the few rules that SQL left unread, then give every column its type."""
-    name = engine.scratch_name("rules")
-    engine.store(name, f"FROM {rows}")
-    parsed = []
-    for row in engine.arrow(engine.dialect.template("rules/unread", rows=Sql(name)).text).to_pylist():
+    for record in records:
         try:
-            parsed.append({"place": row["place"], **_parsed(row)})
+            record |= parse_rule(record["printed"]) if "printed" in record else {}
         except RuleSQLError as error:
-            raise DataError(f"{where} {row['place']}: {str(error).removeprefix('Line 1: ')}") from None
-    patch = _json_rows(engine, json.dumps(parsed), ["place", "negated"])
-    select = engine.dialect.template("rules/stored", rows=Sql(name), parsed=Sql(patch.sql))
-    return engine.arrow(select.text)
-
-
-def _parsed(row: Record) -> Record:
-    if row["printed"] is not None:
-        return parse_rule(row["printed"])
-    if not row["has_negation"]:
-        raise DataError(f"negated is {row['negated']!r}, and must be true or false.")
-    sides = {
-        side: parse_side(side, row.get(f"{side}_text")) if row[side] is None else row[side]
-        for side in ("antecedent", "consequent")
-    }
-    if not sides["consequent"]:
-        raise DataError("The consequent is empty. A rule needs an item there.")
-    return sides
+            raise DataError(f"Rule {record['place']}: {str(error).removeprefix('Line 1: ')}") from None
+        record |= {side: sorted(set(record[side])) for side in ("antecedent", "consequent")}
+        record["negated"] = bool(record["negated"])
+    lines = "\n".join(map(json.dumps, records)).encode()
+    return pyarrow.json.read_json(
+        io.BytesIO(lines),
+        pyarrow.json.ReadOptions(block_size=len(lines) + 1),
+        pyarrow.json.ParseOptions(pa.schema(zip(COLUMNS, _TYPES, strict=True)), unexpected_field_behavior="ignore"),
+    )

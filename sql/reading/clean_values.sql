@@ -1,6 +1,6 @@
 -- What each distinct cell of a text file means.
 -- Takes: $cells (name, cell); $trimmed, $written, $narrow and $folded, a cell's forms; $missing, in lower case;
---   $labels, columns that stay text; $case_sensitive; $decimal_comma, which settles 1,234;
+--   $labels, columns that stay text; $case_sensitive, which keeps text as typed; $decimal_comma, which settles 1,234;
 --   and patterns for $no_number, and for numbers written $with_point or $with_comma.
 -- Gives: one row a column and cell, with the column's kind and the clean text, which casts to that kind.
 WITH counted AS (
@@ -14,8 +14,8 @@ WITH counted AS (
     cell,
     n,
     CASE WHEN NOT holds($missing, LOWER(bare)) THEN bare END AS typed,
-    $written AS written,
-    CASE WHEN $case_sensitive THEN $folded ELSE LOWER($folded) END AS folded,
+    CASE WHEN $case_sensitive AND typed IS NOT NULL THEN cell ELSE $written END AS written,
+    CASE WHEN $case_sensitive THEN written ELSE LOWER($folded) END AS folded,
     holds($labels, name) AS is_label,
     CASE WHEN NOT is_label AND NOT REGEXP_FULL_MATCH(typed, $no_number) THEN $narrow END AS present,
     REGEXP_FULL_MATCH(present, $with_point) AS has_point
@@ -26,7 +26,7 @@ WITH counted AS (
     BOOL_AND(has_point) AS all_point,
     BOOL_AND(REGEXP_FULL_MATCH(present, $with_comma)) AS all_comma,
     CASE
-      WHEN BOOL_AND(LOWER(present) IN ('true', 'false')) THEN 'boolean'
+      WHEN BOOL_AND(LOWER(present) IN ('true', 'false', '0', '1')) AND NOT all_point THEN 'boolean'
       WHEN all_comma AND (NOT all_point OR ($decimal_comma AND BOOL_OR(CONTAINS(present, ',')))) THEN 'comma'
       WHEN all_point THEN 'point'
       WHEN COUNT(typed) = 0 AND NOT BOOL_OR(is_label) THEN 'point'

@@ -1,7 +1,8 @@
 -- Takes: rows (place, antecedent, consequent, and the other columns of a rule as text), and
 --   parsed, the rules that were read outside SQL for some of those places.
--- Gives: the rules in their given order. A figure is null where it is unknown.
+-- Gives: the rules with their places. A figure is null where it is unknown.
 SELECT
+  given.place,
   LIST_SORT(LIST_DISTINCT(COALESCE(parsed.antecedent, given.antecedent))) AS antecedent,
   LIST_SORT(LIST_DISTINCT(COALESCE(parsed.consequent, given.consequent))) AS consequent,
   COALESCE(TRY_CAST(COALESCE(parsed.negated, given.negated) AS BOOLEAN), FALSE) AS negated,
@@ -15,4 +16,3 @@ SELECT
   )
 FROM $rows AS given
 LEFT JOIN $parsed AS parsed ON parsed.place = given.place
-ORDER BY given.place

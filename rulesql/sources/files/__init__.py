@@ -16,8 +16,8 @@ from rulesql.engines.duckdb import DuckDBEngine
 from rulesql.errors import DataError, EngineError
 from rulesql.layouts import Relation
 from rulesql.options import ReadOptions
-from rulesql.sources.files.converted import arff_as_csv, workbook_as_csv
-from rulesql.sources.files.delimited import read_delimited
+from rulesql.sources.files.converted import workbook_as_csv
+from rulesql.sources.files.delimited import read_arff, read_delimited
 from rulesql.sources.files.json_files import read_json
 from rulesql.sources.files.text import explained, new_file, plain_text, unpacked
 from rulesql.sources.inputs import Input, store, with_row_id
@@ -145,10 +145,9 @@ def _read_file(engine: DuckDBEngine, path: Path, title: str, options: ReadOption
     suffix = Path(title.lower().removesuffix(".gz")).suffix
     if _is_parquet(path):
         return replace(_read_parquet(engine, [glob.escape(str(path))], title, hive=False), direct=False)
-    commas: ReadOptions = {**options, "separator": ","}
     if _start(path).startswith(_WORKBOOK_STARTS):
         path, sheet, notices = workbook_as_csv(engine, path, title, options.get("table"))
-        found = read_delimited(engine, path, title, commas, table=table)
+        found = read_delimited(engine, path, title, {**options, "separator": ","}, table=table)
         return replace(found, format=f"workbook (sheet {sheet})", notices=notices + found.notices)
     path, encoding = plain_text(path, title, engine.folder, options.get("encoding"))
     start = _start(path)
@@ -157,8 +156,7 @@ def _read_file(engine: DuckDBEngine, path: Path, title: str, options: ReadOption
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
         return read_json(engine, path, title)
     if suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
-        found = read_delimited(engine, arff_as_csv(path, title, engine.folder), title, commas, table=True)
-        return replace(found, format="ARFF")
+        return read_arff(engine, path, title)
     found = read_delimited(engine, path, title, options, table=table)
     return replace(found, format=f"{found.format} in {encoding}") if encoding else found
 

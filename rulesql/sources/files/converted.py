@@ -48,13 +48,15 @@ def workbook_as_csv(
     return copy, sheet.name, (notice,) if others else ()
 
 
-def arff_as_csv(path: Path, title: str, folder: Path) -> Path:
+def arff_as_csv(path: Path, title: str, folder: Path) -> tuple[list[str], Path]:
+    """The names of the attributes, and a CSV file of the rows."""
     copy = new_file(folder)
     with path.open(encoding="utf-8") as source, copy.open("w", encoding="utf-8", newline="") as target:
         lines = ((number, line.strip()) for number, line in enumerate(source, 1))
         rows = _arff_rows(((number, line) for number, line in lines if line and line[0] != "%"), title)
+        names = next(rows)
         csv.writer(target, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
-    return copy
+    return names, copy
 
 
 def _arff_rows(lines: Iterator[tuple[int, str]], title: str) -> Iterator[list[str]]:

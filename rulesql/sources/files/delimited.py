@@ -13,15 +13,17 @@ from rulesql.engines.duckdb import DuckDBEngine
 from rulesql.errors import DataError
 from rulesql.layouts import Relation
 from rulesql.options import ReadOptions
+from rulesql.sources.files.converted import arff_as_csv
 from rulesql.sources.files.shapes import Shape, shape_of
 from rulesql.sources.inputs import Input, store
+from rulesql.sources.names import is_telling
 
 _HEAD = 1 << 17
 _FORMATS = {",": "CSV", "\t": "TSV", " ": "text (spaces)", ";": "CSV (semicolons)"}
-_TELLING_CELLS = 10
+_COMPARED_CELLS = 100
 _MAX_REJECTS = 100_000
-_NOT_BLANK = r'[^\s\p{Z},;|"`]'
-_TOTALS = r"(?i)\s*(grand )?(totals?|sum):?\s*"
+_NOT_BLANK = r'[^\s\p{Z},;|"]'
+_TOTALS = r"(?i)\s*(grand )?totals?:?\s*"
 
 
 def read_delimited(engine: DuckDBEngine, path: Path, title: str, options: ReadOptions, *, table: bool) -> Input:
@@ -40,8 +42,7 @@ def read_delimited(engine: DuckDBEngine, path: Path, title: str, options: ReadOp
         relation = _parse(engine, path, title, shape, _unique(shape.header, notices), settings)
     _drop_empty_rows(engine, relation, title, notices)
     if shape.header is not None:
-        _drop_headers(engine, relation, shape.header, title, notices)
-        _drop_totals(engine, relation, title, notices)
+        notices += _repeated_headers(engine, relation, shape.header, title) + _totals(engine, relation, title)
         relation = _without_spare_columns(engine, relation, shape.header)
     elif shape.numbered:
         first_cell = engine.dialect.text(f"^[^{re.escape(shape.separator)}]*.?")
@@ -50,6 +51,15 @@ def read_delimited(engine: DuckDBEngine, path: Path, title: str, options: ReadOp
     format_ = _FORMATS.get(shape.separator, f"CSV (separated by {shape.separator})")
     found = Input(relation, title, format_, notices=tuple(notices), typed_by_hand=True)
     return replace(found, separator=shape.separator, baskets=shape.header is None)
+
+
+def read_arff(engine: DuckDBEngine, path: Path, title: str) -> Input:
+    """Every row is data, even one with no value."""
+    header, path = arff_as_csv(path, title, engine.folder)
+    notices: list[str] = []
+    settings = "delim = ',', quote = '\"', escape = '\"'"
+    relation = _parse(engine, path, title, Shape(",", header, 0, []), _unique(header, notices), settings)
+    return Input(relation, title, "ARFF", notices=tuple(notices), typed_by_hand=True)
 
 
 def _unique(header: list[str], notices: list[str]) -> list[str]:
@@ -98,36 +108,39 @@ def _parse(engine: DuckDBEngine, path: Path, title: str, shape: Shape, names: li
 
 def _drop_empty_rows(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:
     cells = [engine.dialect.identifier(column.name) for column in relation.columns]
-    # The first test is cheap, and clears nearly every row: 59 is a semicolon and 96 a code fence.
+    # The first test is cheap, and clears nearly every row: 59 is a semicolon.
     [(count,)] = engine.rows(
         f"DELETE FROM {relation.sql} WHERE CASE WHEN {cells[0].text} BETWEEN '0' AND 'zz' "
-        f"AND ascii({cells[0].text}) NOT IN (59, 96) THEN false "
+        f"AND ascii({cells[0].text}) <> 59 THEN false "
         f"ELSE NOT regexp_matches(concat({commas(cells).text}), '{_NOT_BLANK}') END"
     )
     if count:
         notices.append(f"Empty rows skipped in {title}: {count:,}.")
 
 
-def _drop_headers(engine: DuckDBEngine, relation: Relation, header: list[str], title: str, notices: list[str]) -> None:
-    """Files that were joined end to end each bring their header."""
+def _repeated_headers(engine: DuckDBEngine, relation: Relation, header: list[str], title: str) -> list[str]:
+    """Files that were joined end to end each bring their header. Only names such as order_id cannot be data."""
     same = [
         f"{engine.dialect.identifier(column.name).text} = {engine.dialect.text(cell)}"
         for column, cell in zip(relation.columns, header, strict=True)
         if cell
-    ][:_TELLING_CELLS]
-    if len(same) > 1 and not all(cell.isdigit() for cell in header if cell):
-        [(count,)] = engine.rows(f"DELETE FROM {relation.sql} WHERE {' AND '.join(same)}")
-        notices += [f"Repeats of the header skipped in {title}: {count:,}."] if count else []
+    ]
+    if len(same) < 2:
+        return []
+    certain = any(map(is_telling, header))
+    action = "DELETE" if certain else "SELECT count(*)"
+    [(count,)] = engine.rows(f"{action} FROM {relation.sql} WHERE {' AND '.join(same[:_COMPARED_CELLS])}")
+    return [f"Repeats of the header {'skipped' if certain else 'read as data'} in {title}: {count:,}."] if count else []
 
 
-def _drop_totals(engine: DuckDBEngine, relation: Relation, title: str, notices: list[str]) -> None:
-    """A last row that starts with Total, where no other row does."""
+def _totals(engine: DuckDBEngine, relation: Relation, title: str) -> list[str]:
     first = engine.dialect.identifier(relation.columns[0].name).text
-    [(last,)] = engine.rows(f"SELECT max(rowid) FROM {relation.sql}")
-    totals = f"FROM {relation.sql} WHERE regexp_full_match({first}, '{_TOTALS}')"
-    if last and engine.rows(f"{totals} AND rowid = {last}") and len(engine.rows(f"{totals} LIMIT 2")) == 1:
-        engine.execute(f"DELETE FROM {relation.sql} WHERE rowid = {last}")
-        notices.append(f"Skipped the row of totals at the end of {title}.")
+    last = engine.rows(f"SELECT {first} FROM {relation.sql} WHERE rowid = (SELECT max(rowid) FROM {relation.sql})")
+    return [
+        f"The last row of {title} starts with {cell!r}, and counts like any other. If it holds totals, delete it."
+        for (cell,) in last
+        if re.fullmatch(_TOTALS, cell or "")
+    ]
 
 
 def _without_spare_columns(engine: DuckDBEngine, relation: Relation, header: list[str]) -> Relation:

@@ -11,6 +11,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rulesql.errors import DataError, OptionError
 from rulesql.options import ReadOptions
@@ -18,7 +19,7 @@ from rulesql.sources.names import is_id, is_item, is_telling, listed, shown
 
 _SEPARATORS = "\t;,|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_NUMBER = re.compile(r"[+-]?\d[\d.,]*")
+_NUMBERED = re.compile(r"(\D{0,3})(\d{1,18})")
 _SLOT = re.compile(r"(item|product|column|v)[ _]?\d+")
 _TITLE_ROWS = 20
 _MAX_ROWS = 2000
@@ -56,26 +57,32 @@ def shape_of(head: str, title: str, options: ReadOptions, *, table: bool) -> Sha
     named = {part.strip().casefold() for name in typed for part in (name, *name.split(","))}
     at = _header_index(rows, named)
     header, body = rows[at], rows[at + 1 :]
-    notes = [] if table else _notes(body)
-    with_header = Shape(separator, header.cells, [header, *notes][-1].start + 1, rows[:at] + notes)
+    with_header = Shape(separator, header.cells, header.start + 1, rows[:at])
     if table or named or layout in ("wide", "onehot"):
         return with_header
-    if len(header.filled) > 1 and any(map(is_telling, header.filled)) and not _recurs(header, body):
-        if layout == "baskets" and any(len(row.cells) != len(header.cells) for row in body):
-            return Shape(separator, None, header.start + 1, rows[: at + 1], is_id(header.cells[0]))
+    if layout == "baskets":
+        if len(header.cells) > 1 and _names_baskets(header, body) and not _ragged(header, body):
+            return with_header
+        return _baskets(rows, separator, certain=True)
+    is_data = _recurs(header, body) or _is_like_ids(header, body)
+    if len(header.filled) > 1 and any(map(is_telling, header.filled)) and not is_data:
         return with_header
     if layout == "long":
-        return (
-            Shape(separator, [""] * len(header.cells), header.start, rows[:at])
-            if _recurs(header, body)
-            else with_header
-        )
-    if layout == "baskets" or separator == " " or _are_baskets(header, body, rows[:at]):
-        return _baskets(rows, separator)
-    if _recurs(header, body):
+        if is_data:
+            first = rows[_remarks(rows)]
+            return Shape(separator, [""] * len(header.cells), first.start, rows[: rows.index(first)])
+        if len(header.cells) == 2 and not all(_NUMBERED.fullmatch(row.cells[0]) for row in body):
+            raise DataError(
+                f"The first row of {title} ({shown(header.cells)}) may be a header or data. If it is a header, "
+                "name its columns with --transaction and --item. If not, add a first line such as id,item."
+            )
+        return with_header
+    if separator == " " or _are_baskets(header, body, rows[:at]):
+        return _baskets(rows, separator, certain=False)
+    if is_data or _may_be_baskets(header, body):
         raise DataError(
-            f"{title} seems to have no header: the values of its first row ({shown(header.cells)}) come "
-            "again below. Add a row of column names, or say how to read it:\n"
+            f"{title} seems to have no header: its first row ({shown(header.cells)}) is like the rows below. "
+            "Add a row of column names, or say how to read it:\n"
             "  --layout baskets   each line is a basket\n"
             "  --layout long      each line is a transaction id and an item\n"
             "  --layout wide      the first row is the header after all (or --layout onehot)"
@@ -106,7 +113,8 @@ def _separator(head: str, given: str | None) -> str:
         widths = Counter(len(row.cells) for row in _rows(head, separator) if len(row.cells) > 1)
         return widths.total(), max(widths.values(), default=0)
 
-    present = [separator for separator in _SEPARATORS if separator in head]
+    inner = "".join(map(str.rstrip, head.splitlines()))  # a tab at the end of a line separates nothing
+    present = [separator for separator in _SEPARATORS if separator in inner]
     if present:
         return present[0] if len(present) == 1 else max(present, key=lines_split)
     return " " if " " in head else ","
@@ -123,26 +131,19 @@ def _header_index(rows: list[Row], named: set[str]) -> int:
         if len(row.filled) + (not row.cells[0]) >= 0.75 * width and not row.cells[0].endswith(":")
     ] or [0]
     by_name = [index for index, row in enumerate(top) if named.intersection(row.filled)]
-    pairs = [index for index in full[:5] if sum(map(is_telling, top[index].filled)) > 1]
+    pairs = [index for index in full[:5] if _is_key_and_item(top[index])]
     return (by_name or pairs or full)[0]
 
 
-def _notes(body: list[Row]) -> list[Row]:
-    """Up to two rows below the header with units or questions, seen by their words in a column of numbers."""
-    for count in (2, 1):
-        notes, rest = body[:count], body[count:]
-        columns = enumerate(zip(*(row.cells for row in rest[:_TITLE_ROWS]), strict=False))
-        numbers = [at for at, cells in columns if all(map(_NUMBER.fullmatch, cells))]
-        words = {cell for row in notes for cell in row.filled}
-        if (
-            len(rest) >= 5
-            and numbers
-            and not any(map(_NUMBER.fullmatch, words))
-            and not any(words.intersection(row.filled) for row in rest)
-            and not any(re.fullmatch(r"\w*\d\S*", cell) for row in notes for cell in row.cells[:1])
-        ):
-            return notes
-    return []
+def _is_key_and_item(row: Row) -> bool:
+    return any(map(is_item, row.filled)) and any(map(is_id, row.filled))
+
+
+def _is_like_ids(row: Row, others: list[Row]) -> bool:
+    """`17` or `T1` above more of its kind is data, unless it is a code above the 0 and 1 of a one-hot table."""
+    prefixes = {match and match[1] for match in (_NUMBERED.fullmatch(other.cells[0]) for other in (row, *others))}
+    one_hot = all(cell in ("0", "1") for other in others for cell in other.filled)
+    return len(prefixes) == 1 and None not in prefixes and not one_hot
 
 
 def _recurs(row: Row, others: list[Row]) -> bool:
@@ -157,12 +158,26 @@ def _recurs(row: Row, others: list[Row]) -> bool:
     return 2 * len(cells & seen) >= len(cells)
 
 
+def _ragged(header: Row, body: list[Row]) -> int:
+    return sum(len(row.cells) != len(header.cells) and row.cells[len(header.cells) :] != [""] for row in body)
+
+
+def _may_be_baskets(header: Row, body: list[Row]) -> bool:
+    """Words move between the columns, more of them than yes and no, and the first row has no q1 or item2."""
+    rows = [row.cells for row in body]
+    words = {cell for row in body for cell in row.filled if cell[0].isalpha()}
+    if len(words) <= 2 or any(cell[-1].isdigit() for cell in header.filled):
+        return False
+    moving = {row[0].casefold() for row in rows} & {cell.casefold() for row in rows for cell in row[1:]}
+    return bool(moving & words) and hold_baskets(rows, padded=False)
+
+
 def _are_baskets(header: Row, body: list[Row], above: list[Row]) -> bool:
     if not body:
         return bool(above)
     if len(header.cells) == 1 and not any(len(row.cells) > 1 for row in body):
         return True
-    ragged = sum(len(row.cells) != len(header.cells) and row.cells[len(header.cells) :] != [""] for row in body)
+    ragged = _ragged(header, body)
     if _recurs(header, body) or any(_recurs(row, body) for row in above):
         return ragged > 0 or hold_baskets([row.cells for row in [*above, header, *body]], padded=False)
     if not ragged and not header.cells[-1] and hold_baskets([row.cells for row in body], padded=True):
@@ -190,22 +205,51 @@ def hold_baskets(rows: list[list[str]], *, padded: bool) -> bool:
     return 4 * short >= len(rows) or (words and 5 * len(moving) >= len(places))
 
 
-def _baskets(rows: list[Row], separator: str) -> Shape:
-    """A heading is a few lines that never come again, set off by a blank line or by their words."""
-    count = 0
-    for index, row in enumerate(rows[:-1][:5]):
-        below, line = rows[index + 1 :], separator.join(row.cells)
-        names = all(_SLOT.fullmatch(cell) for cell in row.filled) or is_item(line)
-        said = names or line.startswith(("sep=", "# ", "```"))
-        if _recurs(row, below) or (len(row.filled) > 2 and separator != " " and not said):
-            break
-        words = len(line.split()) > 1 and not line.replace(separator, "").isdigit()
-        if said or (words and below[0].start > row.start + 1 and len(below) > 3):
-            count = index + 1
-    return Shape(separator, None, rows[count].start, rows[:count], _are_numbered(rows[count:]))
+def _remarks(rows: list[Row]) -> int:
+    """How many of the first lines are comments, or Excel's note of the separator."""
+    return next((at for at, row in enumerate(rows) if not row.cells[0].startswith(("sep=", "# "))), 0)
+
+
+def _names_baskets(row: Row, below: list[Row]) -> bool:
+    """`items`, `Item 1,Item 2` where nothing below reads like that, or a name such as `tid` above ids."""
+
+    def is_name(cell: str) -> bool:
+        return is_item(cell) or bool(_SLOT.fullmatch(cell))
+
+    names = row.filled[_has_id(row) :]
+    above_ids = _has_id(row) and all(_NUMBERED.fullmatch(other.cells[0]) for other in below)
+    unique = all(map(is_name, names)) and not any(is_name(cell) for other in below for cell in other.filled)
+    return bool(names and below) and (above_ids or unique)
+
+
+def _has_id(header: Row) -> bool:
+    return is_id(header.cells[0]) and not _SLOT.fullmatch(header.filled[0])
+
+
+def _baskets(rows: list[Row], separator: str, *, certain: bool) -> Shape:
+    """With `certain`, the user said that each line is a basket, so none is taken for a title."""
+    at = _remarks(rows)
+    first, below = rows[at], rows[at + 1 :]
+    if _names_baskets(first, below):
+        return Shape(separator, None, first.start + 1, rows[: at + 1], _has_id(first))
+    if not certain and _is_title(first, below):
+        at += 1
+    return Shape(separator, None, rows[at].start, rows[:at], _are_numbered(rows[at:]))
+
+
+def _is_title(row: Row, below: list[Row]) -> bool:
+    """One phrase that never comes again, above the only blank line near the top."""
+    starts = [other.start for other in below[:4]]
+    set_off = len(starts) == 4 and starts[0] > row.start + 1 and starts[3] == starts[0] + 3
+    return set_off and len(row.filled) == 1 and " " in row.cells[0] and not _recurs(row, below)
 
 
 def _are_numbered(rows: list[Row]) -> bool:
-    """Whether each line starts with a number of its own, before items that are words."""
-    firsts = {row.cells[0] for row in rows if re.fullmatch(r"[A-Za-z]?\d+", row.cells[0])}
-    return len(firsts) == len(rows) > 2 and any(not re.search(r"\d", cell) for row in rows for cell in row.filled)
+    """Whether the lines start with rising ids, such as T1, T2, T3, and no other cell is of their kind."""
+    ids = [match for row in rows if (match := _NUMBERED.fullmatch(row.cells[0]))]
+    if not len(ids) == len(rows) > 2:
+        return False
+    others = {cell for row in rows for cell in row.cells[1:] if cell}
+    rising = all(one[1] == next_[1] and int(one[2]) < int(next_[2]) for one, next_ in pairwise(ids))
+    alike = any((match := _NUMBERED.fullmatch(cell)) and match[1] == ids[0][1] for cell in others)
+    return rising and bool(others) and not alike
