@@ -25,6 +25,7 @@ def opened(case, cover):
         for threshold in ("DENSE_FOR_PAIRS", "DENSE_FOR_LOOKUPS"):
             patch.setattr(covers, threshold, 0 if cover == "dense" else float("inf"))
         with rulesql.open(case.table, **case.read) as data:
+            data._data.packs_columns &= cover == "dense"
             yield data
 
 

@@ -11,7 +11,7 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, Listed, Long, OneHot, Wide
 from rulesql.schema import Slot
 
-_OWN_NAMES = ("rulesql_tid", "rulesql_run", "rulesql_flag")
+_OWN_NAMES = ("rulesql_tid", "rulesql_position")
 RowLayout = TypeVar("RowLayout", Wide, OneHot, Listed)
 
 
@@ -29,6 +29,10 @@ class Cells:
         """The cells with these labels, read as narrowly as the layout allows."""
         wanted = matching(plan.dialect, Sql("label"), slots)
         return plan.view("named_cells", "SELECT * FROM $cells AS c WHERE $wanted", cells=self.cells, wanted=wanted)
+
+    def stored(self, plan: Plan) -> tuple[Sql, Sql]:
+        """The cells as (tid, cell) in the form that is quickest to group and join, and the label of a `cell`."""
+        return plan.view("stored_cells", "SELECT tid, label AS cell FROM $cells", cells=self.cells), Sql("cell")
 
     def _text(self, column: Column) -> Sql:
         return text_of(self.plan.dialect, self.plan.dialect.identifier(column.name), column.kind)
@@ -49,6 +53,7 @@ class LongCells(Cells):
             "transactions/long",
             keys=commas(keys),
             label=self._text(layout.item),
+            cell=plan.dialect.identifier(layout.item.name),
             source=Sql(layout.relation.sql),
         )
         complete = all_of(*(plan.sql("$part IS NOT NULL", part=part) for part in parts))
@@ -59,21 +64,28 @@ class LongCells(Cells):
             same = all_of(*(Sql(f"r.{part.text} = k.{part.text}") for part in parts))
             rows = plan.view(
                 "keyed_rows",
-                "SELECT k.tid, r.label FROM $rows AS r LEFT JOIN $ids AS k ON $same",
+                "SELECT k.tid, r.label, r.cell FROM $rows AS r LEFT JOIN $ids AS k ON $same",
                 rows=rows,
                 ids=ids,
                 same=same,
             )
             self.keys = plan.view("keys", "SELECT tid, $key AS key FROM $ids", key=self._shown_key(parts), ids=ids)
         else:
-            rows = plan.view("keyed_rows", "SELECT key0 AS tid, label FROM $rows", rows=rows)
+            rows = plan.view("keyed_rows", "SELECT key0 AS tid, label, cell FROM $rows", rows=rows)
             self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $rows WHERE tid IS NOT NULL", rows=rows)
+        self._rows, self._item = rows, layout.item
         self.census = plan.sql(
             "SELECT COUNT(DISTINCT tid) AS n, COUNT(*) - COUNT(tid) AS keyless FROM $rows", rows=rows
         )
         self.cells = plan.view(
             "cells", "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND label IS NOT NULL", rows=rows
         )
+
+    def stored(self, plan: Plan) -> tuple[Sql, Sql]:
+        if self._item.kind != "integer":
+            return super().stored(plan)
+        select = "SELECT tid, cell FROM $rows WHERE tid IS NOT NULL AND cell IS NOT NULL"
+        return plan.view("stored_cells", select, rows=self._rows), text_of(plan.dialect, Sql("cell"), "integer")
 
     def _key(self, column: Column) -> Sql:
         cell = self.plan.dialect.identifier(column.name)

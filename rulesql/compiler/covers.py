@@ -44,14 +44,19 @@ def chosen_words(density: float, threshold: float, transactions: float) -> int:
     return words_for(transactions) if density >= threshold else 0
 
 
-def pack(plan: Plan, rows: Sql, keys: str, words: int, *, has_words: bool = False) -> Cover:
-    """The cover of each `keys`, from rows with a position. A sparse cover takes positions of any type."""
-    if not words:
-        select = "SELECT DISTINCT $keys, position AS block FROM $rows"
-        return Cover(plan.view("holders", select, kept=True, keys=Sql(keys), rows=rows), 0)
-    if not has_words:
-        rows = plan.view("bits", "SELECT r.*, bit_at(position) AS word FROM $rows AS r", rows=rows)
-    word = "BIT_OR(CASE WHEN (run & $last) = $index THEN word ELSE no_bits() END) AS $name"
-    columns = commas(plan.sql(word, last=words - 1, index=i, name=Sql(f"w{i}")) for i in range(words))
-    shift = words.bit_length() - 1
-    return Cover(plan.keep("counting/pack", rows=rows, keys=Sql(keys), shift=shift, words=columns), words)
+def pack(plan: Plan, rows: Sql, keys: str, words: int, kept: bool = True) -> Cover:
+    """The dense cover of each `keys`, from rows with a position."""
+    columns = commas(plan.sql("word_of(bits, $index) AS $name", index=i, name=Sql(f"w{i}")) for i in range(words))
+    size = 64 * words
+    return Cover(
+        plan.step(
+            "counting/pack",
+            kept=kept,
+            rows=rows,
+            keys=Sql(keys),
+            shift=size.bit_length() - 1,
+            last=size - 1,
+            words=columns,
+        ),
+        words,
+    )

@@ -11,7 +11,7 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql, commas
 from rulesql.schema import Slot, Wildcard
 
-_WORTH_SPREADING = 1_000_000  # rows of joined covers
+_WORTH_SPREADING = 50_000  # rows of joined covers
 
 
 def sets_of(plan: Plan, rows: Sql, sides: Sequence[Sql]) -> Sql:
@@ -70,31 +70,22 @@ class Itemsets:
 
     @cached_property
     def _sparse(self) -> Cover:
-        rows = self._plan.view("positions", "SELECT item, tid AS position FROM $held", held=self._held)
-        return pack(self._plan, rows, "item", 0)
+        select = "SELECT DISTINCT item, tid AS block FROM $held"
+        return Cover(self._plan.view("item_holders", select, kept=True, held=self._held), 0)
 
     def _covers(self) -> Cover:
         plan, data = self._plan, self._data
-        span = "MAX(tid) - CAST(MIN(tid) AS DOUBLE)" if data.source.numbered else "NULL"
-        select = f"SELECT COUNT(*), COUNT(DISTINCT item), {span}, (SELECT COUNT(*) FROM $sets) FROM $held"
-        rows, items, span_of_tids, sets = plan.statistics(plan.sql(select, held=self._held, sets=self.sets)) or (0,) * 4
+        select = "SELECT COUNT(*), COUNT(DISTINCT item), (SELECT COUNT(*) FROM $sets) FROM $held"
+        rows, items, sets = plan.statistics(plan.sql(select, held=self._held, sets=self.sets)) or (0, 0, 0)
         if not rows or not data.count:
             words = covers.words_for(None) if data.wide and not plan.database else 0
         else:
             words = covers.chosen_words(rows / items / data.count, covers.DENSE_FOR_LOOKUPS, data.count)
         if not words:
             return Cover(self._intersect(self._sparse, self._spelled), 0)
-        has_few_gaps = span_of_tids is not None and span_of_tids < 2 * (data.count or 0)
-        position = "CAST(tid AS BIGINT)" if has_few_gaps else "position_of(tid, 0, $shards)"
-        placed = plan.view(
-            "positions",
-            f"SELECT item, {position} AS position FROM $held",
-            held=self._held,
-            shards=data.shards,
-        )
         heavy = sets * (data.count or 0) / (64 * words) >= _WORTH_SPREADING
         spelled = plan.spread(self._spelled, "id") if heavy else self._spelled
-        return Cover(self._intersect(pack(plan, placed, "item", words), spelled), words)
+        return Cover(self._intersect(pack(plan, data.placed(plan, self._held), "item", words), spelled), words)
 
     def _intersect(self, items: Cover, sets: Sql) -> Sql:
         plan = self._plan

@@ -14,7 +14,8 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql
 from rulesql.schema import Slot
 
-_WIDE_DENSITY = 1 / 20  # a column that gives items has few values
+_MANY_BLOCKS = 20_000  # transactions
+_SHORT_TRANSACTION = 16  # frequent items
 
 
 class LevelSize(NamedTuple):
@@ -23,6 +24,10 @@ class LevelSize(NamedTuple):
     most_certain: int  # the most children of one node that are in all its transactions
     holdings: int  # the sum of the nodes' counts
     room: int  # the sum of their parents' counts
+
+    def blocks(self, cover: Cover) -> float:
+        """About how many rows a node has in a dense cover."""
+        return self.room / max(self.nodes, 1) / (64 * cover.words) + 1
 
 
 class Projection(Protocol):
@@ -34,7 +39,7 @@ class Projection(Protocol):
 
 def project(plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None) -> Projection:
     """`members` is (root, part, tid), with about `total` rows, and `slots` match the items that matter."""
-    if data.wide and not data.ancestry and _WIDE_DENSITY >= covers.DENSE_FOR_PAIRS:
+    if data.packs_columns:
         return Masked(plan, data, members, slots, total)
     return Renumbered(plan, data, members, slots, total)
 
@@ -52,7 +57,12 @@ class Renumbered:
         self.tally = data.labelled(plan, plan.view("tally", select, rows=self._rows))
 
     def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
-        return _cover_of_nodes(self._plan, self._rows, nodes, _words(size, bool(self._data.wide)))
+        select = (
+            "SELECT n.node, n.parent, p.part, p.position FROM $rows AS p"
+            " JOIN $nodes AS n ON n.root = p.root AND n.item = p.item"
+        )
+        rows = self._plan.view("node_positions", select, rows=self._rows, nodes=nodes)
+        return cover_of(self._plan, rows, words_of(size, dense_by_default=bool(self._data.wide)))
 
 
 class Masked:
@@ -64,7 +74,7 @@ class Masked:
         words = covers.words_for(min(total, data.count) if total is not None and data.count else None)
         positions = plan.keep("counting/place_once", members=members, shards=data.shards)
         columns = data.wide.columns_for(slots) or data.wide.layout.columns[:1]
-        items = pack(plan, data.wide.words(plan, positions, columns), "item", words, has_words=True)
+        items = data.wide.packed(plan, positions, columns, words)
         select = "SELECT m.root, m.part, p.position FROM $members AS m JOIN $positions AS p ON p.tid = m.tid"
         masks = pack(plan, plan.view("placed", select, members=members, positions=positions), "root, part", words)
         both = items.each_word(plan, "$a & $b")
@@ -90,34 +100,39 @@ class Masked:
         return Cover(rows, self._masked.words)
 
 
-class ByRarestItem:
-    """For mining sparse data: each frequent item is a root, and may add the commoner items."""
+class Whole:
+    """One root that holds every transaction, whose tally is the list of items."""
 
-    def __init__(self, plan: Plan, data: Transactions, frequent: Sql, baskets: Sql, pairs: Sql) -> None:
-        self._plan, self._data, self._baskets = plan, data, baskets
-        select = "SELECT p.*, f.label FROM $pairs AS p JOIN $frequent AS f ON f.node = p.item WHERE p.root < p.item"
-        self.tally = plan.view("tally", select, pairs=pairs, frequent=frequent)
+    def __init__(self, plan: Plan, data: Transactions) -> None:
+        self._plan, self._data = plan, data
+        self.tally = plan.view("tally", "SELECT 0 AS root, item, label, n FROM $items", items=data.items)
 
     def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
-        plan, words = self._plan, _words(size, dense_by_default=False)
-        members = plan.inline("counting/growing_roots", baskets=self._baskets, nodes=nodes)
-        if words:
-            placed = plan.keep("counting/place", members=members, shards=self._data.shards)
-        else:
-            placed = plan.view("placed", "SELECT m.*, tid AS position FROM $members AS m", members=members)
-        rows = plan.inline("counting/project_baskets", placed=placed, baskets=self._baskets)
-        return _cover_of_nodes(plan, rows, nodes, words)
+        plan, data, words = self._plan, self._data, words_of(size, dense_by_default=False)
+        # Deep levels are cheaper within each item's own transactions, if listing the pairs to get there is cheap.
+        if size and data.count and data.count >= _MANY_BLOCKS and size.holdings / data.count <= _SHORT_TRANSACTION:
+            words = 0
+        select = "SELECT n.node, 0 AS parent, 1 AS part, c.tid FROM $cells AS c JOIN $nodes AS n ON n.item = c.item"
+        held = plan.view("held_nodes", select, cells=data.cells, nodes=nodes)
+        return cover_of(
+            plan,
+            data.placed(plan, held)
+            if words
+            else plan.view("placed", "SELECT h.*, tid AS position FROM $held AS h", held=held),
+            words,
+        )
 
 
-def _words(size: LevelSize | None, dense_by_default: bool) -> int:
+def words_of(size: LevelSize | None, dense_by_default: bool) -> int:
+    """The words in a row of a level's cover; 0 for a sparse one."""
     if not size or not size.nodes:
         return covers.words_for(None) if dense_by_default else 0
     return covers.chosen_words(size.holdings / max(size.room, 1), covers.DENSE_FOR_PAIRS, size.room / size.nodes)
 
 
-def _cover_of_nodes(plan: Plan, rows: Sql, nodes: Sql, words: int) -> Cover:
-    select = (
-        "SELECT n.node, n.parent, p.part, p.position FROM $rows AS p"
-        " JOIN $nodes AS n ON n.root = p.root AND n.item = p.item"
-    )
-    return pack(plan, plan.view("node_positions", select, rows=rows, nodes=nodes), "node, parent, part", words)
+def cover_of(plan: Plan, rows: Sql, words: int, may_repeat: bool = True) -> Cover:
+    """A level's cover, from (node, parent, part, position)."""
+    if words:
+        return pack(plan, rows, "node, parent, part", words)
+    nodes = plan.sql("gathered_once(node)" if may_repeat else "gathered_all(node)")
+    return Cover(plan.keep("counting/gather", rows=rows, nodes=nodes), 0)

@@ -43,7 +43,9 @@ def recommend(
         rules=ranked,
         sets=itemsets.sets,
         holders=itemsets.holders(with_empty_set=True),
-        held=served.labelled(plan, plan.view("held", "SELECT tid, item FROM $cells", cells=served.cells_for(plan, slots))),
+        held=served.labelled(
+            plan, plan.view("held", "SELECT tid, item FROM $cells", cells=served.cells_for(plan, slots))
+        ),
     )
     rank = plan.sql("CAST(o.rank AS BIGINT) AS rank")
     key = plan.sql("by_code(k.key)") if served.source.has_text_keys else Sql("k.key")

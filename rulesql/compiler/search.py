@@ -1,6 +1,7 @@
 """The one search: grows itemsets from some roots, a level at a time, and prunes by support.
 
-A level is a few statements, however many roots and candidates it has.
+A level is a few statements, however many roots and candidates it has. Its cover is dense, with a row for each
+node and block, or sparse, with a list of sibling nodes for each transaction.
 """
 
 import math
@@ -11,11 +12,12 @@ from rulesql.compiler.covers import Cover
 from rulesql.compiler.limits import Limits
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.pool import not_kin
-from rulesql.compiler.projections import LevelSize, Projection
+from rulesql.compiler.projections import LevelSize, Projection, cover_of, words_of
 from rulesql.compiler.transactions import Transactions
-from rulesql.dialects import Sql, Value
+from rulesql.dialects import Sql
 
-_WORTH_SPREADING = 300_000  # rows of joined covers
+_WORTH_SPREADING = 50_000  # rows of joined covers
+_IN_PARTS = "CAST(SUM(part & 1) AS BIGINT) AS n, COUNT(*) AS n_x, CAST(SUM(part >> 1) AS BIGINT) AS n_rival"
 
 
 @dataclass(frozen=True)
@@ -30,19 +32,18 @@ class Search:
     plan: Plan
     data: Transactions
     roots: Sql  # (root, items, n, min_n)
-    floor: Value  # no root's min_n is lower
+    floor: int  # no root's min_n is lower
     limits: Limits
+    only_hits: bool = True  # whether every transaction of a root is a hit; then `counts` past level 1 is not needed
 
     def grow(self, projection: Projection, allowed: Sql, depth: int | None) -> list[Level]:
         """The itemsets with support, of up to `depth` added items. `allowed` says if root `r` may add `t.label`."""
-        plan = self.plan
-        nodes = plan.keep("counting/first_level", tally=projection.tally, roots=self.roots, allowed=allowed)
+        nodes = self.plan.keep("counting/first_level", tally=projection.tally, roots=self.roots, allowed=allowed)
         size = self._size(nodes, needed=depth is None)
-        first = projection.cover(nodes, size)
-        cover = Cover(plan.view("ranked", "SELECT c.*, node AS rank FROM $cover AS c", cover=first.rows), first.words)
+        cover = projection.cover(nodes, size)
+        counts = self._recount(nodes, cover)
         levels: list[Level] = []
         for added in count(1):
-            counts = plan.keep("counting/recount", nodes=nodes, cover=cover.rows, ones=cover.ones(plan))
             levels.append(Level(nodes, counts, size and size.nodes))
             if size:
                 self._check_results(size, levels, None if depth is None else depth - added + 1)
@@ -50,38 +51,87 @@ class Search:
                 break
             nodes = self._children(nodes, cover, size)
             size = self._size(nodes, needed=depth is None)
-            is_last = added + 1 == depth or bool(size and not size.sibling_pairs)
-            heavy = is_last and size and _block_rows(size, cover) >= _WORTH_SPREADING
-            rows = plan.step(
-                "counting/next_cover",
-                kept=not is_last,
-                nodes=plan.spread(nodes, "node") if heavy else nodes,
-                cover=cover.rows,
-                words=cover.each_word(plan, "$a & $b"),
-            )
-            cover = Cover(rows, cover.words)
+            if cover.words:
+                is_last = added + 1 == depth or bool(size and not size.sibling_pairs)
+                cover = self._after_dense(nodes, cover, size, is_last)
+                counts = self._recount(nodes, cover)
+            else:
+                cover = self._after_sparse(nodes, cover, size)
+                select = "SELECT node, root, items, n AS n11, n_x, n_rival FROM $nodes"
+                counts = self.plan.view("counts", select, nodes=nodes)
         return levels
 
     def _children(self, nodes: Sql, cover: Cover, size: LevelSize | None) -> Sql:
         plan = self.plan
-        hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
-        if size and size.sibling_pairs > self.limits.candidates:
-            self.limits.check_candidates(size.sibling_pairs if cover.words else self._meeting_pairs(hits, size))
-        heavy = size and size.sibling_pairs * _block_rows(size, cover) / size.nodes >= _WORTH_SPREADING
-        children = plan.dialect.template(
-            "counting/next_level",
-            nodes=nodes,
-            hits=hits,
-            probe=plan.spread(hits, "node") if heavy and cover.words else hits,
-            ones=cover.ones(plan, "ones($a & $b)"),
-            floor=self.floor,
-            unrelated=not_kin(plan, self.data, Sql("p.label"), Sql("s.label")),
-        )
-        return keep_within(plan, "level", children, size and size.sibling_pairs, self.limits)
+        candidates = survivors = size.sibling_pairs if size else 0
+        if cover.words:
+            hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
+            heavy = size and candidates * size.blocks(cover) >= _WORTH_SPREADING
+            probe = plan.spread(hits, "node") if heavy else hits
+            ones = cover.ones(plan, "ones($a & $b)")
+            pairs = plan.inline("counting/dense_pairs", probe=probe, hits=hits, ones=ones, floor=self.floor)
+        else:
+            if candidates > min(self.limits.results, self.limits.candidates):
+                select = "SELECT SUM(CAST(size_of(nodes) AS BIGINT) * (size_of(nodes) - 1)) / 2 FROM $cover"
+                meetings = int(plan.fact(select, cover=cover.rows) or 0)
+                candidates, survivors = min(candidates, meetings), min(candidates, meetings // self.floor)
+            pairs = plan.inline(
+                "counting/sparse_pairs",
+                meetings=self._meetings(cover),
+                counts=Sql("COUNT(*) AS n" if self.only_hits else _IN_PARTS),
+                hits=Sql("COUNT(*)" if self.only_hits else "SUM(part & 1)"),
+                floor=self.floor,
+            )
+        self.limits.check_candidates(candidates)
+        unrelated = not_kin(plan, self.data, Sql("p.label"), Sql("s.label"))
+        if survivors > self.limits.results:
+            # Counted before they are stored with their labels, which could take more memory than there is.
+            pairs = plan.view("pairs", "SELECT * FROM $pairs", kept=True, pairs=pairs)
+            children = plan.inline("counting/next_level", pairs=pairs, nodes=nodes, unrelated=unrelated)
+            self.limits.check_results(plan.fact("SELECT COUNT(*) FROM $nodes", nodes=children), "frequent itemsets")
+        return plan.keep("counting/next_level", pairs=pairs, nodes=nodes, unrelated=unrelated)
 
-    def _meeting_pairs(self, hits: Sql, size: LevelSize) -> int:
-        select = "SELECT SUM(n * (n - 1)) / 2 FROM (SELECT COUNT(*) AS n FROM $hits GROUP BY parent, part, block) AS b"
-        return min(size.sibling_pairs, int(self.plan.fact(select, hits=hits) or 0))
+    def _after_dense(self, nodes: Sql, cover: Cover, size: LevelSize | None, is_last: bool) -> Cover:
+        plan = self.plan
+        if self.only_hits:
+            select = (
+                "SELECT * FROM $nodes WHERE parent IN (SELECT parent FROM $nodes GROUP BY parent HAVING COUNT(*) > 1)"
+            )
+            nodes = plan.view("with_siblings", select, nodes=nodes)
+        heavy = size and size.nodes * size.blocks(cover) >= _WORTH_SPREADING
+        rows = plan.step(
+            "counting/next_cover",
+            kept=not is_last,
+            nodes=nodes,
+            probe=plan.spread(cover.rows, "node") if heavy else cover.rows,
+            cover=cover.rows,
+            words=cover.each_word(plan, "$a & $b"),
+        )
+        return Cover(rows, cover.words)
+
+    def _after_sparse(self, nodes: Sql, cover: Cover, size: LevelSize | None) -> Cover:
+        plan, words = self.plan, words_of(size, dense_by_default=False)
+        if words:
+            placed = plan.keep("counting/renumber", cover=cover.rows, nodes=nodes, shards=self.data.shards)
+            meetings = plan.inline(
+                "counting/meetings", firsts=plan.inline("counting/renumbered", placed=placed, cover=cover.rows)
+            )
+        else:
+            meetings = self._meetings(cover)
+        select = (
+            "SELECT n.node, n.parent, m.part, m.position FROM $meetings AS m"
+            " JOIN $nodes AS n ON n.parent = m.parent AND n.sibling = m.sibling"
+        )
+        rows = plan.view("node_positions", select, meetings=meetings, nodes=nodes)
+        return cover_of(plan, rows, words, may_repeat=False)
+
+    def _meetings(self, cover: Cover) -> Sql:
+        select = "SELECT each(nodes) AS one, nodes, part, block AS position FROM $cover"
+        return self.plan.inline("counting/meetings", firsts=self.plan.view("firsts", select, cover=cover.rows))
+
+    def _recount(self, nodes: Sql, cover: Cover) -> Sql:
+        node = Sql("node") if cover.words else self.plan.sql("each(nodes)")
+        return self.plan.keep("counting/recount", nodes=nodes, node=node, cover=cover.rows, ones=cover.ones(self.plan))
 
     def _size(self, nodes: Sql, needed: bool) -> LevelSize | None:
         select = self.plan.dialect.template("counting/level_size", nodes=nodes)
@@ -94,14 +144,3 @@ class Search:
         certain = 0 if self.data.ancestry else min(size.most_certain, 200)
         promised = sum(math.comb(certain, length) for length in range(2, min(certain, deepest or certain) + 1))
         self.limits.check_results(sum(level.size or 0 for level in levels) + promised, "frequent itemsets")
-
-
-def keep_within(plan: Plan, name: str, select: Sql, at_most: int | None, limits: Limits) -> Sql:
-    """Store a level. One that could pass the limit on results stops just past it, where it will be refused."""
-    if at_most and at_most > limits.results:
-        select = plan.sql("SELECT * FROM $rows LIMIT $most", rows=plan.named(name, select), most=limits.results + 1)
-    return plan.named(name, select, kept=True, title="counting the next level")
-
-
-def _block_rows(size: LevelSize, cover: Cover) -> float:
-    return size.room / (64 * cover.words) if cover.words else size.holdings

@@ -179,7 +179,7 @@ def _search(
     select = "SELECT * FROM $members WHERE root IN (SELECT root FROM $roots)"
     wanted = plan.view("viable_members", select, members=members, roots=viable)
     projection = project(plan, data, wanted, candidates.pool.slots, total)
-    levels = Search(plan, data, viable, floor, request.limits).grow(projection, allowed, depth)
+    levels = Search(plan, data, viable, floor, request.limits, only_hits=False).grow(projection, allowed, depth)
     additions = plan.stacked("additions", "*", [level.counts for level in levels])
     return plan.inline("schemas/specializations", additions=additions, roots=viable)
 

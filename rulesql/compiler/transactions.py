@@ -40,6 +40,7 @@ class Transactions:
         self.ancestry = ancestry
         # A wide table is as compact as its encoding would be.
         self.encoded = bool(plan.database and plan.database.in_process and not self.wide)
+        self.packs_columns = bool(self.wide and not ancestry)
 
     @cached_property
     def census(self) -> tuple[int, int] | None:
@@ -70,12 +71,14 @@ class Transactions:
         plan = self.plan
         if self.ancestry:
             rows = self.ancestry.with_concepts(plan, self.without_concepts.items, "r.n")
-            tally = plan.view("tally", "SELECT label, SUM(n) AS n FROM $rows GROUP BY label", rows=rows)
+            tally = plan.view("tally", "SELECT label, CAST(SUM(n) AS BIGINT) AS n FROM $rows GROUP BY label", rows=rows)
         else:
-            tally = plan.view("tally", "SELECT label, COUNT(*) AS n FROM $rows GROUP BY label", rows=self.source.cells)
+            select = "SELECT cell, $label AS label, COUNT(*) AS n FROM $rows GROUP BY cell"
+            rows, label = self.source.stored(plan)
+            tally = plan.view("tally", select, rows=rows, label=label)
         # Ids rise with n, so that an itemset in the order of its ids starts with its rarest item.
-        item = plan.sql("CAST(ranked_id(n, label) AS INT)") if self.encoded else Sql("label")
-        select = "SELECT $item AS item, label, CAST(n AS BIGINT) AS n FROM $tally"
+        item = plan.sql("ranked_id(n, label)") if self.encoded else Sql("label")
+        select = "SELECT $item AS item, t.* FROM $tally AS t"
         return plan.view("items", select, kept=True, item=item, tally=tally)
 
     @cached_property
@@ -90,8 +93,8 @@ class Transactions:
         if not self.encoded:
             return self.coded(plan, self._with_concepts(plan, self.source.cells, "r.tid"))
         if not self.ancestry:
-            rows = self.coded(plan, self.source.cells)
-            return plan.view("encoded_items", "SELECT tid, item FROM $rows", kept=True, rows=rows)
+            select = "SELECT c.tid, d.item FROM $rows AS c JOIN $items AS d ON d.cell = c.cell"
+            return plan.view("encoded_items", select, kept=True, rows=self.source.stored(plan)[0], items=self.items)
         codes = self.coded(plan, self.ancestry.with_concepts(plan, own.items, "r.item AS own"))
         select = "SELECT c.tid, d.item FROM $cells AS c JOIN $codes AS d ON d.own = c.item"
         return plan.view("encoded_concepts", select, kept=True, cells=own.cells, codes=codes)
@@ -116,6 +119,22 @@ class Transactions:
             return plan.view("labels", "SELECT DISTINCT label FROM $cells", cells=cells)
         wanted = matching(plan.dialect, Sql("label"), slots)
         return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=self.items, wanted=wanted)
+
+    def placed(self, plan: Plan, rows: Sql) -> Sql:
+        """Rows with a tid, and a position for it. Integer keys with few gaps serve as they are."""
+        if self._first_tid is None:
+            position = plan.sql("position_of(tid, 0, $shards)", shards=self.shards)
+        else:
+            position = plan.sql("CAST(tid - ($first) AS BIGINT)", first=self._first_tid)
+        return plan.view("placed", "SELECT r.*, $position AS position FROM $rows AS r", position=position, rows=rows)
+
+    @cached_property
+    def _first_tid(self) -> int | None:
+        if not (self.source.numbered and self.plan.database and self.plan.database.in_process):
+            return None
+        span = self.plan.sql("SELECT MIN(tid), MAX(tid) FROM $rows", rows=self.keys if self.wide else self.cells)
+        first, last = self.plan.statistics(span) or (None, None)
+        return first if first is not None and last is not None and last - first < 2 * (self.count or 0) else None
 
     def coded(self, plan: Plan, rows: Sql) -> Sql:
         """Rows with a label, and its item. Those of a label that the data lacks may drop out."""

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from rulesql.compiler.cells import RowCells
+from rulesql.compiler.covers import Cover, pack
 from rulesql.compiler.labels import among, bin_of, case, known_number, matching, prefix_of, text_of
 from rulesql.compiler.plan import Plan
 from rulesql.dialects import Sql, joined
@@ -41,27 +42,19 @@ class WideCells(RowCells[Wide]):
             selects.append(plan.sql("SELECT rulesql_tid, by_code(name) FROM $marked", marked=marked))
         return plan.union("named_cells", selects)
 
-    def words(self, plan: Plan, positions: Sql, columns: Sequence[Column]) -> Sql:
-        """(item, position, word) for the rows that have a position, 64 of them to a word."""
-
-        def placed(group: Sequence[Column]) -> Sql:
-            return plan.view(
-                "placed_rows",
-                "SELECT r.*, p.position >> 6 AS rulesql_run, bit_at(p.position) AS rulesql_flag"
-                " FROM $rows AS r JOIN $positions AS p ON p.tid = r.rulesql_tid",
-                rows=self.rows(plan, group),
-                positions=positions,
-            )
-
-        selects = [
-            plan.dialect.template(
-                "transactions/column_words",
-                value=value,
-                cells=plan.named("cells", plan.dialect.unpivot(placed(group), "rulesql_run, rulesql_flag", cells)),
-            )
-            for group, cells, value in self._groups(columns)
-        ]
-        return plan.union("column_words", selects)
+    def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], words: int) -> Cover:
+        """The dense cover of each item in these columns, over the rows that have a position."""
+        selects = []
+        for group, cells, value in self._groups(columns):
+            select = "SELECT r.*, p.position AS rulesql_position FROM $rows AS r JOIN $positions AS p ON p.tid = r.rulesql_tid"
+            placed = plan.view("placed_rows", select, rows=self.rows(plan, group), positions=positions)
+            unpivoted = plan.named("unpivoted", plan.dialect.unpivot(placed, "rulesql_position", cells))
+            rows = plan.view("cells", "SELECT name, cell, rulesql_position AS position FROM $cells", cells=unpivoted)
+            cover = pack(plan, rows, "name, cell", words, kept=False)
+            # Labels are made after the grouping, on a fraction of the rows.
+            select = "SELECT by_code(name || $value) AS item, block, $words FROM $cover AS a WHERE $value IS NOT NULL"
+            selects.append(plan.sql(select, value=value, words=cover.each_word(plan, "$a"), cover=cover.rows))
+        return Cover(plan.union("packed_columns", selects, kept=True), words)
 
     def columns_for(self, slots: Iterable[Slot]) -> Sequence[Column]:
         starts = {slot.prefix or "" if isinstance(slot, Wildcard) else slot for slot in slots}

@@ -9,12 +9,12 @@ MACROS = {
     # A number from 1 up that no other row has. The arguments tell rows apart, for engines that need them.
     "new_id": "ROW_NUMBER() OVER ()",
     # The same, rising with the arguments where that is cheap. Only speed may depend on the order.
-    "ranked_id": "ROW_NUMBER() OVER (ORDER BY {all})",
+    "ranked_id": "CAST(ROW_NUMBER() OVER (ORDER BY {all}) AS INT)",
     # position_of(transaction, group, shards): numbers a group's distinct transactions, with few gaps.
     "position_of": "(DENSE_RANK() OVER (PARTITION BY {1} ORDER BY {0}) - 1)",
-    # Words of 64 bits. bit_at takes a position modulo 64.
-    "bit_at": "(CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT))",
-    "no_bits": "CAST(0 AS UBIGINT)",
+    # block_of(spot, last) gathers bits 0 to last; word_of(block, index) takes 64 of them, from index 0.
+    "block_of": "CAST(BITSTRING_AGG({0}, 0, {1}) AS BLOB)",
+    "word_of": "CAST(CAST({0}[{1} * 8 + 1:{1} * 8 + 8] AS BIT) AS UBIGINT)",
     "ones": "CAST(BIT_COUNT({0}) AS SMALLINT)",
     # Whole numbers of 38 digits, for exact products of counts.
     "exact": "CAST({0} AS HUGEINT)",
@@ -33,6 +33,7 @@ MACROS = {
     "without": "LIST_FILTER({0}, LAMBDA element: element <> {1})",
     "present": "LIST_FILTER({0}, LAMBDA element: element IS NOT NULL)",
     "mapped": "LIST_TRANSFORM({0}, LAMBDA element: {1})",
+    "gathered_all": "LIST({0})",  # in no order
     "gathered_once": "LIST_DISTINCT(LIST({0}))",  # in no order
     "sorted_labels": "LIST_SORT({0})",
     "gathered": "LIST_SORT(LIST({0}))",

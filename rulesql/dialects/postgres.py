@@ -7,9 +7,10 @@ from rulesql.dialects.base import Dialect
 from rulesql.dialects.sql import Sql
 
 MACROS = duckdb.MACROS | {
-    "bit_at": "(CAST(1 AS BIGINT) << CAST({0} & 63 AS INT))",
-    "no_bits": "CAST(0 AS BIGINT)",
-    "ones": "BIT_COUNT(CAST({0} AS BIT(64)))",
+    "block_of": "BIT_OR(CAST(B'1' AS BIT(1024)) >> {0})",
+    "word_of": "CAST(SUBSTRING({0} FROM {1} * 64 + 1 FOR 64) AS BIT(64))",
+    "gathered_all": "ARRAY_AGG({0})",
+    "ones": "BIT_COUNT({0})",
     "exact": "CAST({0} AS NUMERIC)",
     "quotient": "DIV({0}, {1})",
     "let": "(SELECT {2} FROM (SELECT {1} AS {0} OFFSET 0) AS bound)",

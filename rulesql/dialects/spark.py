@@ -14,6 +14,8 @@ _SHARDED_ID = (
     " + PMOD(HASH({all}), 4096))"
 )
 
+_WORD = "BIT_OR(IF(SHIFTRIGHT({0}, 6) = #, SHIFTLEFT(1L, {0}), 0L))"
+
 MACROS = {
     "new_id": _SHARDED_ID,
     "ranked_id": _SHARDED_ID,
@@ -21,8 +23,9 @@ MACROS = {
         "(DENSE_RANK() OVER (PARTITION BY {1}, PMOD(HASH({0}), {2}) ORDER BY {0}) - 1"
         " + SHIFTLEFT(CAST(PMOD(HASH({0}), {2}) AS BIGINT), 32))"
     ),
-    "bit_at": "SHIFTLEFT(CAST(1 AS BIGINT), CAST({0} & 63 AS INT))",
-    "no_bits": "CAST(0 AS BIGINT)",
+    "block_of": f"ARRAY({', '.join(_WORD.replace('#', str(index)) for index in range(16))})",
+    "word_of": "{0}[{1}]",
+    "gathered_all": "COLLECT_LIST({0})",
     "ones": "BIT_COUNT({0})",
     "exact": "CAST({0} AS DECIMAL(38, 0))",
     "quotient": "CAST((({0}) - ({0}) % ({1})) / ({1}) AS DECIMAL(38, 0))",

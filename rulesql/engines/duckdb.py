@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     "SET enable_progress_bar = true; SET enable_progress_bar_print = false; SET progress_bar_time = 0;"
-    "SET perfect_ht_threshold = 22"
+    "SET perfect_ht_threshold = 17; SET parquet_metadata_cache = true"
 )
 _CURRENT_SETTINGS = (
     "SELECT current_setting('threads'), current_setting('default_collation'), current_setting('default_order')"

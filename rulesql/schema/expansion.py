@@ -100,6 +100,4 @@ def _expand(schema: Schema, slots: Mapping[Leaf, Slot]) -> list[Shape]:
 
 
 def _in_order(side: list[Slot]) -> tuple[Slot, ...]:
-    return tuple(
-        sorted(side, key=lambda slot: (0, slot) if isinstance(slot, str) else (1, slot.prefix or ""))
-    )
+    return tuple(sorted(side, key=lambda slot: (0, slot) if isinstance(slot, str) else (1, slot.prefix or "")))

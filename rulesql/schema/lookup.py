@@ -63,10 +63,7 @@ def resolve_names(names: Iterable[str], vocabulary: Vocabulary | None) -> list[S
                 f"A comparison such as {name} is not in the pool, so it cannot be kept or excluded.\n"
                 "Name an item or a column, or put the comparison in the schema."
             )
-    return [
-        name if name in lookup.existing else lookup.slot(leaf)
-        for name, leaf in zip(names, leaves, strict=True)
-    ]
+    return [name if name in lookup.existing else lookup.slot(leaf) for name, leaf in zip(names, leaves, strict=True)]
 
 
 def _as_written(leaf: Leaf) -> Slot:

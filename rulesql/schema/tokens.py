@@ -31,9 +31,7 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     tokens = [
-        Token(
-            found[0] if found.lastgroup == "mark" else str(found.lastgroup), found[0].rstrip(), found.start()
-        )
+        Token(found[0] if found.lastgroup == "mark" else str(found.lastgroup), found[0].rstrip(), found.start())
         for found in _TOKEN.finditer(text)
         if found.lastgroup != "space"
     ]

@@ -98,9 +98,7 @@ class Schema:
 
 def rule_schema(antecedent: Iterable[str], consequent: Iterable[str], negated: bool = False) -> Schema:
     """The schema for one rule, whose labels match exactly."""
-    left, right = (
-        AllOf(tuple(Item(Name(label, exact=True)) for label in side)) for side in (antecedent, consequent)
-    )
+    left, right = (AllOf(tuple(Item(Name(label, exact=True)) for label in side)) for side in (antecedent, consequent))
     return Schema(left, right, negated=negated)
 
 

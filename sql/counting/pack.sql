@@ -1,9 +1,8 @@
 -- Packing transactions into bitmaps.
--- Takes (keys, position, word), where repeats do no harm. Gives a dense cover: (keys, block, w0, w1, ...).
-SELECT $keys, run >> $shift AS block, $words
+-- Takes (keys, position), where repeats do no harm. Gives a dense cover: (keys, block, w0, w1, ...).
+SELECT $keys, block, $words
 FROM (
-  SELECT $keys, position >> 6 AS run, BIT_OR(word) AS word
-  FROM $rows AS r
-  GROUP BY $keys, position >> 6
-) AS runs
-GROUP BY $keys, run >> $shift
+  SELECT $keys, block, block_of(spot, $last) AS bits
+  FROM (SELECT $keys, position >> $shift AS block, CAST(position & $last AS INT) AS spot FROM $rows AS r) AS spots
+  GROUP BY $keys, block
+) AS blocks

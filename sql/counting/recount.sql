@@ -7,7 +7,7 @@ FROM (
     CAST(SUM(bits * (part & 1)) AS BIGINT) AS n11,
     CAST(SUM(bits) AS BIGINT) AS n_x,
     CAST(SUM(bits * (part >> 1)) AS BIGINT) AS n_rival
-  FROM (SELECT node, part, $ones AS bits FROM $cover AS a) AS blocks
+  FROM (SELECT $node AS node, part, $ones AS bits FROM $cover AS a) AS blocks
   GROUP BY node
 ) AS c
 JOIN $nodes AS n ON n.node = c.node
