@@ -24,7 +24,7 @@ _COUNTED = Sql(", ".join(COUNTED_RULE))
 
 def confirm(plan: Plan, data: Transactions, schemas: Sequence[Schema], request: Request) -> Answer:
     candidates = Candidates(plan, data, schemas, request, as_bases=False, pruned=True)
-    counted = count_rules(plan, data, candidates.rows, candidates.slots, candidates.longest)
+    counted = count_rules(plan, data, candidates.rows, candidates.slots, candidates.longest, [THRESHOLD_COLUMNS])
     funnel = Funnel(plan)
     funnel.then(counted, NO_CANDIDATE)
     _apply_thresholds(funnel, "No candidate reaches the minimum support.")
@@ -55,7 +55,9 @@ def generalize(plan: Plan, data: Transactions, schemas: Sequence[Schema], levels
     for _ in removed:
         shortened.append(plan.keep("schemas/drop_item", rules=shortened[-1], carried=carried))
     wanted = plan.stacked("wanted", "*", [rules for k, rules in enumerate(shortened) if k == 0 or k in levels])
-    counted = count_rules(plan, data, wanted, candidates.slots, candidates.longest)
+    counted = count_rules(
+        plan, data, wanted, candidates.slots, candidates.longest, ["base_antecedent", THRESHOLD_COLUMNS]
+    )
     funnel = Funnel(plan)
     funnel.then(counted, NO_CANDIDATE)
     funnel.then(

@@ -11,7 +11,7 @@ from rulesql.errors import DataError
 from rulesql.layouts import Column, Listed, Long, OneHot, Wide
 from rulesql.schema import Slot
 
-_OWN_NAMES = ("rulesql_tid", "rulesql_position")
+_OWN_NAMES = ("rulesql_tid", "rulesql_block", "rulesql_spot")
 RowLayout = TypeVar("RowLayout", Wide, OneHot, Listed)
 
 
@@ -29,6 +29,13 @@ class Cells:
         """The cells with these labels, read as narrowly as the layout allows."""
         wanted = matching(plan.dialect, Sql("label"), slots)
         return plan.view("named_cells", "SELECT * FROM $cells AS c WHERE $wanted", cells=self.cells, wanted=wanted)
+
+    def tally(self, plan: Plan) -> Sql:
+        """(label, n), where n counts rows."""
+        rows, label = self.stored(plan)
+        return plan.view(
+            "tally", "SELECT cell, $label AS label, COUNT(*) AS n FROM $rows GROUP BY cell", rows=rows, label=label
+        )
 
     def stored(self, plan: Plan) -> tuple[Sql, Sql]:
         """The cells as (tid, cell) in the form that is quickest to group and join, and the label of a `cell`."""
@@ -77,6 +84,8 @@ class LongCells(Cells):
         self.census = plan.sql(
             "SELECT COUNT(DISTINCT tid) AS n, COUNT(*) - COUNT(tid) AS keyless FROM $rows", rows=rows
         )
+        if self.numbered and plan.database and plan.database.in_process:
+            self.census = plan.dialect.template("transactions/count_integer_keys", rows=rows)
         self.cells = plan.view(
             "cells", "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND label IS NOT NULL", rows=rows
         )

@@ -8,7 +8,7 @@ from functools import partial
 from rulesql.compiler.answer import Answer, Funnel, rule_table
 from rulesql.compiler.default_support import with_support
 from rulesql.compiler.given import NO_RULES, GivenRules
-from rulesql.compiler.itemsets import count_rules, sets_of
+from rulesql.compiler.itemsets import count_rules, sets_of, sides_of
 from rulesql.compiler.labels import printed_element
 from rulesql.compiler.mining import mined_rules
 from rulesql.compiler.plan import Plan
@@ -93,8 +93,7 @@ class Garpa:
             raise OptionError("--only, --exclude and --max-length narrow the mining, so they do not go with --rules.")
         self._longest, self.notices = rules.longest, rules.unknown_items(plan, data)
         self._slots |= set(data.wide.comparisons(rules.labels)) if data.wide else set()
-        distinct = plan.view("rules", "SELECT DISTINCT * FROM $rules", kept=True, rules=rules.step(plan))
-        counted = count_rules(plan, data, distinct, rules.slots(data), rules.longest)
+        counted = count_rules(plan, data, rules.step(plan), rules.slots(data), rules.longest)
         thresholds = request.thresholds
         if not thresholds.has_support and thresholds.min_confidence is None:
             return counted
@@ -110,7 +109,9 @@ class Garpa:
     def _images(self, sides: list[Side]) -> Sql:
         plan = self._plan
         lifted_sides = [("r.antecedent", "rhs"), ("r.consequent", "lhs")]
-        sets = sets_of(plan, self.rules, [Sql(column) for column, fixed in lifted_sides if sides != [fixed]])
+        sets = sets_of(
+            plan, sides_of(plan, self.rules, [Sql(column) for column, fixed in lifted_sides if sides != [fixed]])
+        )
         levels = plan.numbers("level", range(1, self.levels + 1))
         climbs = plan.keep("garpa/climbs", ancestors=self.ancestry.ancestors, levels=levels)
         forks = "SELECT node, ancestor, other FROM $climbs WHERE ancestor <> other"
@@ -123,7 +124,6 @@ class Garpa:
         return plan.keep(
             "garpa/images",
             rules=self.rules,
-            sets=sets,
             lifted=lifted,
             views=plan.given("views", {"side": "TEXT", "level": "INT"}, views),
         )

@@ -68,6 +68,8 @@ def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -
             f"previous_{name}": Sql(f"previous_{name}"),
             f"{name}_change": Sql(f"{name} - previous_{name}"),
         }
-    counted = count_rules(plan, data, distinct, rules.slots(data), rules.longest)
+    counted = count_rules(
+        plan, data, distinct, rules.slots(data), rules.longest, [f"previous_{name}" for name in previous]
+    )
     select = rule_table(plan, counted, data.n, request.output, own)
     return Answer(select, notices=rules.unknown_items(plan, data), why_empty=lambda: NO_RULES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from rulesql.compiler import covers
 from rulesql.compiler.covers import Cover, pack
@@ -11,13 +12,19 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql, commas
 from rulesql.schema import Slot, Wildcard
 
-_WORTH_SPREADING = 50_000  # rows of joined covers
+_SIZE_CLASSES = (2, 3, 4, 5, 7)
 
 
-def sets_of(plan: Plan, rows: Sql, sides: Sequence[Sql]) -> Sql:
-    """(id, items) for each distinct list that one of the expressions gives on the rows."""
-    items = case([(Sql(f"s.choice = {index}"), side) for index, side in enumerate(sides[:-1])], sides[-1])
-    return plan.keep("counting/sets", rows=rows, items=items, sides=plan.numbers("choice", range(len(sides))))
+def sides_of(plan: Plan, rows: Sql, sides: Sequence[Sql]) -> Sql:
+    """Each row `r` with each of these expressions as its `itemset`, numbered by `choice`."""
+    itemset = case([(Sql(f"s.choice = {index}"), side) for index, side in enumerate(sides[:-1])], sides[-1])
+    return plan.inline("counting/sides", rows=rows, itemset=itemset, choices=plan.numbers("choice", range(len(sides))))
+
+
+def sets_of(plan: Plan, sides: Sql) -> Sql:
+    """(id, items) for each distinct `itemset`."""
+    select = "SELECT new_id(items) AS id, items FROM (SELECT DISTINCT itemset AS items FROM $sides) AS wanted"
+    return plan.view("sets", select, kept=True, sides=sides)
 
 
 class Itemsets:
@@ -32,27 +39,19 @@ class Itemsets:
         slots: Collection[Slot],
         longest: int,
     ) -> None:
-        self._plan, self._data, self._longest = plan, data, max(longest, 1)
-        self.sets = sets_of(plan, rows, sides)
-        labels = plan.view(
-            "set_labels", "SELECT id, size_of(items) AS size, each(items) AS label FROM $sets", sets=self.sets
-        )
-        members = data.coded(plan, labels)
-        columns = (plan.sql("item_at(items, $place) AS $name", place=i, name=Sql(f"item{i}")) for i in self._places)
-        self._spelled = plan.keep("counting/spell_sets", members=members, columns=commas(columns))
-        narrowed = plan.database and any(isinstance(slot, Wildcard) for slot in slots)
-        self._held = plan.view(
-            "held_items",
-            "SELECT tid, item FROM $cells WHERE $wanted",
-            kept=not data.encoded,
-            cells=data.cells_for(plan, slots),
-            wanted=plan.sql("item IN (SELECT item FROM $members)", members=members) if narrowed else True,
-        )
+        self._plan, self._data, self._slots, self._longest = plan, data, slots, max(longest, 1)
+        self.sides = sides_of(plan, rows, sides)
+        self.sets = sets_of(plan, self.sides)
+        select = "SELECT id, size_of(items) AS size, each(items) AS label FROM $sets"
+        self._members = data.coded(plan, plan.view("set_labels", select, sets=self.sets))
+        column = "item_at(items, LEAST(size, $place)) AS $name"
+        columns = commas(plan.sql(column, place=i, name=Sql(f"item{i}")) for i in range(1, self._longest + 1))
+        self._spelled = plan.keep("counting/spell_sets", members=self._members, columns=columns)
 
     def holders(self, with_empty_set: bool) -> Sql:
         """(id, tid) for each set and each transaction that holds it."""
-        plan = self._plan
-        selects = [plan.sql("SELECT id, block AS tid FROM $cover", cover=self._intersect(self._sparse, self._spelled))]
+        plan, cover = self._plan, self._intersect(self._sparse(), self._spelled, self._longest)
+        selects = [plan.sql("SELECT id, block AS tid FROM $cover", cover=cover)]
         if with_empty_set:
             everyone = "SELECT s.id, k.tid FROM $keys AS k CROSS JOIN $sets AS s WHERE size_of(s.items) = 0"
             selects.append(plan.sql(everyone, keys=self._data.keys, sets=self.sets))
@@ -64,46 +63,77 @@ class Itemsets:
         cover = Cover(holders, 0) if holders else self._covers()
         return plan.keep("counting/set_counts", sets=self.sets, cover=cover.rows, ones=cover.ones(plan), n=self._data.n)
 
-    @property
-    def _places(self) -> range:
-        return range(1, self._longest + 1)
-
     @cached_property
+    def _held(self) -> Sql:
+        """(tid, item) for the items of the sets."""
+        plan, data = self._plan, self._data
+        narrowed = plan.database and any(isinstance(slot, Wildcard) for slot in self._slots)
+        return plan.view(
+            "held_items",
+            "SELECT tid, item FROM $cells WHERE $wanted",
+            kept=not data.encoded and not data.packs_columns,
+            cells=data.cells_for(plan, self._slots),
+            wanted=plan.sql("item IN (SELECT item FROM $members)", members=self._members) if narrowed else True,
+        )
+
     def _sparse(self) -> Cover:
-        select = "SELECT DISTINCT item, tid AS block FROM $held"
-        return Cover(self._plan.view("item_holders", select, kept=True, held=self._held), 0)
+        # A row of a wide table holds an item once, unless that is a concept.
+        select = f"SELECT {'' if self._data.packs_columns else 'DISTINCT'} item, tid AS block FROM $held"
+        kept = not self._data.packs_columns or self._longest > 1
+        return Cover(self._plan.view("item_holders", select, kept=kept, held=self._held), 0)
+
+    def _item_covers(self) -> Cover:
+        plan, data = self._plan, self._data
+        if data.wide and data.packs_columns:
+            named = plan.facts(plan.sql("SELECT DISTINCT label FROM $members", members=self._members))
+            slots = self._slots if named is None else [label for (label,) in named]
+            words, positions = covers.words_for(data.count), data.placed(plan, data.keys)
+            cover = data.wide.packed(plan, positions, data.wide.columns_for(slots), words)
+            if compared := data.wide.compared(plan, slots):
+                select = "SELECT c.item, p.position FROM $compared AS c JOIN $positions AS p ON p.tid = c.tid"
+                placed = plan.view("placed", select, compared=compared, positions=positions)
+                both = [cover.rows, pack(plan, placed, "item", words).rows]
+                return Cover(plan.stacked("item_covers", "*", both, kept=True), words)
+            return cover
+        select = "SELECT COUNT(*), COUNT(DISTINCT item) FROM $held"
+        rows, items = plan.statistics(plan.sql(select, held=self._held)) or (0, 0)
+        n = data.count or 0
+        words = covers.chosen_words(rows / items / n, covers.DENSE_FOR_LOOKUPS, n) if rows else 0
+        return pack(plan, data.placed(plan, self._held), "item", words) if words else self._sparse()
 
     def _covers(self) -> Cover:
-        plan, data = self._plan, self._data
-        select = "SELECT COUNT(*), COUNT(DISTINCT item), (SELECT COUNT(*) FROM $sets) FROM $held"
-        rows, items, sets = plan.statistics(plan.sql(select, held=self._held, sets=self.sets)) or (0, 0, 0)
-        if not rows or not data.count:
-            words = covers.words_for(None) if data.wide and not plan.database else 0
-        else:
-            words = covers.chosen_words(rows / items / data.count, covers.DENSE_FOR_LOOKUPS, data.count)
-        if not words:
-            return Cover(self._intersect(self._sparse, self._spelled), 0)
-        heavy = sets * (data.count or 0) / (64 * words) >= _WORTH_SPREADING
-        spelled = plan.spread(self._spelled, "id") if heavy else self._spelled
-        return Cover(self._intersect(pack(plan, data.placed(plan, self._held), "item", words), spelled), words)
+        plan, items = self._plan, self._item_covers()
+        (sets,) = plan.statistics(plan.sql("SELECT COUNT(*) FROM $sets", sets=self._spelled)) or (0,)
+        if sets * ((self._data.count or 0) // 1024 + 1) < covers.HEAVY_JOIN:
+            return Cover(self._intersect(items, self._spelled, self._longest), items.words)
+        # Each class of sizes gets a chain no longer than it needs, and the chains share the cores.
+        bounds = [0, *(size for size in _SIZE_CLASSES if size < self._longest), self._longest]
+        chains = []
+        for shorter, longest in pairwise(bounds):
+            select = "SELECT * FROM $sets WHERE size > $shorter AND size <= $longest"
+            some = plan.view("sized_sets", select, sets=self._spelled, shorter=shorter, longest=longest)
+            chains.append(self._intersect(items, some, longest))
+        return Cover(plan.stacked("set_covers", "*", chains), items.words)
 
-    def _intersect(self, items: Cover, sets: Sql) -> Sql:
+    def _intersect(self, items: Cover, sets: Sql, longest: int) -> Sql:
         plan = self._plan
-        for place in self._places:
-            later = commas(Sql(f"a.item{index}") for index in self._places[place:])
+        for place in range(1, longest + 1):
             sets = plan.inline(
                 "counting/first_item" if place == 1 else "counting/next_item",
                 sets=sets,
                 cover=items.rows,
                 item=Sql(f"a.item{place}"),
-                later=later,
-                words=items.each_word(plan, "$b" if place == 1 else "COALESCE($a & $b, $a)"),
+                later=commas(Sql(f"a.item{index}") for index in range(place + 1, longest + 1)),
+                words=items.each_word(plan, "$b" if place == 1 else "$a & $b"),
             )
         return sets
 
 
-def count_rules(plan: Plan, data: Transactions, rules: Sql, slots: Collection[Slot], longest: int) -> Sql:
-    """Rules (antecedent, consequent, negated, ...) with n11, n_x and n_y."""
+def count_rules(
+    plan: Plan, data: Transactions, rules: Sql, slots: Collection[Slot], longest: int, carried: Sequence[str] = ()
+) -> Sql:
+    """The distinct (antecedent, consequent, negated) and `carried` columns of rules, with n11, n_x and n_y."""
     both = plan.sql("sorted_labels(plus(r.antecedent, r.consequent))")
     itemsets = Itemsets(plan, data, rules, [Sql("r.antecedent"), Sql("r.consequent"), both], slots, longest)
-    return plan.inline("counting/rule_counts", rules=rules, counts=itemsets.counts(), both=both, n=data.n)
+    columns = commas(map(Sql, ("antecedent", "consequent", "negated", *carried)))
+    return plan.keep("counting/rule_counts", sides=itemsets.sides, counts=itemsets.counts(), columns=columns, n=data.n)

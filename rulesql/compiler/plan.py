@@ -12,6 +12,7 @@ from rulesql.dialects.templates import read_template
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_AS_WRITTEN = "-- Join as written."  # a line in the head of a template
 _MOST_VALUES = 500  # more given rows than this go to an engine as a table
 
 
@@ -45,22 +46,30 @@ class Plan:
         return self.step(template, kept=False, **values)
 
     def step(self, template: str, /, *, kept: bool, **values: Value) -> Sql:
-        title = read_template(template).partition("\n")[0].strip("-. ").lower()
+        text = read_template(template)
+        title = text.partition("\n")[0].strip("-. ").lower()
         select = self.dialect.template(template, **values)
-        return self.named(template.rpartition("/")[2], select, kept=kept, title=title)
+        return self.named(template.rpartition("/")[2], select, kept=kept, title=title, as_written=_AS_WRITTEN in text)
 
     def view(self, name: str, template: str, /, *, kept: bool = False, **values: Value) -> Sql:
         """A step too small for a file."""
         return self.named(name, self.sql(template, **values), kept=kept)
 
     def named(
-        self, name: str, select: Sql, *, kept: bool = False, title: str = "", rows: pa.Table | None = None
+        self,
+        name: str,
+        select: Sql,
+        *,
+        kept: bool = False,
+        title: str = "",
+        as_written: bool = False,
+        rows: pa.Table | None = None,
     ) -> Sql:
         self._names[name] += 1
         unique = name if self._names[name] == 1 else f"{name}_{self._names[name]}"
         # The prefix keeps a step from hiding one of the user's tables.
         table = self.database.scratch_name(unique) if self.database else f"rs_{unique}"
-        step = Step(table, select, kept, title or f"finding the {name.replace('_', ' ')}", rows)
+        step = Step(table, select, kept, title or f"finding the {name.replace('_', ' ')}", as_written, rows)
         self.steps.append(step)
         return Sql(table, (step,))
 

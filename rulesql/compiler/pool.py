@@ -6,7 +6,7 @@ from rulesql.compiler.labels import among, matching
 from rulesql.compiler.plan import Plan, all_of, any_of
 from rulesql.compiler.requests import Request
 from rulesql.compiler.transactions import Transactions, Vocabulary
-from rulesql.dialects import Sql
+from rulesql.dialects import Sql, joined
 from rulesql.schema import Slot, Wildcard, resolve_names
 
 
@@ -35,11 +35,13 @@ class Pool:
         return any_of(*tests)
 
 
-def not_kin(plan: Plan, data: Transactions, one: Sql, other: Sql) -> Sql:
+def unrelated_pair(plan: Plan, data: Transactions, one: Sql, other: Sql) -> Sql:
+    """For two labels that occur together. Values of one column can only if a taxonomy makes one a concept."""
     if not data.ancestry:
         return Sql("TRUE")
-    select = "NOT EXISTS (SELECT 1 FROM $kin AS k WHERE k.label = $one AND k.relative = $other)"
-    return plan.sql(select, kin=data.ancestry.kin, one=one, other=other)
+    select = "$families AND NOT EXISTS (SELECT 1 FROM $kin AS k WHERE k.label = $one AND k.relative = $other)"
+    families = joined(" <> ", [data.family(one), data.family(other)])
+    return plan.sql(select, families=families, kin=data.ancestry.kin, one=one, other=other)
 
 
 def unrelated_to_root(plan: Plan, data: Transactions, rules: Sql, slots: Collection[Slot]) -> Sql:

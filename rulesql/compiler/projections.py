@@ -15,6 +15,7 @@ from rulesql.dialects import Sql
 from rulesql.schema import Slot
 
 _MANY_BLOCKS = 20_000  # transactions
+_MOST_RUNS = 8
 _SHORT_TRANSACTION = 16  # frequent items
 
 
@@ -33,8 +34,8 @@ class LevelSize(NamedTuple):
 class Projection(Protocol):
     tally: Sql  # (root, item, label, n), where n is at least the count on the hits
 
-    def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
-        """(node, parent, part, block, words) for the first level's nodes."""
+    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
+        """The first level's cover, and the cheapest rows of (node, part) that give its exact counts."""
 
 
 def project(plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None) -> Projection:
@@ -50,19 +51,24 @@ class Renumbered:
     def __init__(self, plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None):
         self._plan, self._data = plan, data
         placed = plan.keep("counting/place", members=members, shards=data.shards)
-        # Storing pays unless the projection is larger than data that is already at hand.
-        kept = not data.encoded or (total or 0) < (data.count or 0) / 2
-        self._rows = plan.step("counting/project", kept=kept, cells=data.cells_for(plan, slots), placed=placed)
+        cells = data.cells_for(plan, slots)
+        # A projection larger than the data is not stored, and it is cheaper to drop the repeats before it.
+        self._is_large = data.encoded and (total or 0) > (data.count or 0)
+        if self._is_large:
+            cells = plan.view("distinct_cells", "SELECT DISTINCT tid, item FROM $cells", kept=True, cells=cells)
+        self._rows = plan.step("counting/project", kept=not self._is_large, cells=cells, placed=placed)
         select = "SELECT root, item, COUNT(*) AS n FROM $rows WHERE (part & 1) = 1 GROUP BY root, item"
         self.tally = data.labelled(plan, plan.view("tally", select, rows=self._rows))
 
-    def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
+    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
         select = (
             "SELECT n.node, n.parent, p.part, p.position FROM $rows AS p"
             " JOIN $nodes AS n ON n.root = p.root AND n.item = p.item"
         )
         rows = self._plan.view("node_positions", select, rows=self._rows, nodes=nodes)
-        return cover_of(self._plan, rows, words_of(size, dense_by_default=bool(self._data.wide)))
+        words = words_of(size, dense_by_default=bool(self._data.wide))
+        cover = cover_of(self._plan, rows, words, may_repeat=not self._is_large)
+        return cover, Cover(rows, 0) if self._is_large else _by_node(self._plan, cover)
 
 
 class Masked:
@@ -72,22 +78,18 @@ class Masked:
         assert data.wide
         self._plan = plan
         words = covers.words_for(min(total, data.count) if total is not None and data.count else None)
-        positions = plan.keep("counting/place_once", members=members, shards=data.shards)
-        columns = data.wide.columns_for(slots) or data.wide.layout.columns[:1]
+        runs = min(_MOST_RUNS, (data.count or 0) // _MANY_BLOCKS + 1)
+        positions = plan.keep("counting/place_once", members=members, shards=data.shards, runs=runs)
+        columns = data.wide.columns_for(slots)
         items = data.wide.packed(plan, positions, columns, words)
         select = "SELECT m.root, m.part, p.position FROM $members AS m JOIN $positions AS p ON p.tid = m.tid"
         masks = pack(plan, plan.view("placed", select, members=members, positions=positions), "root, part", words)
         both = items.each_word(plan, "$a & $b")
         self._masked = Cover(plan.inline("counting/mask", masks=masks.rows, items=items.rows, words=both), words)
-        self.tally = plan.view(
-            "tally",
-            "SELECT root, item, item AS label, CAST(SUM($ones) AS BIGINT) AS n FROM $masked AS a"
-            " WHERE (part & 1) = 1 GROUP BY root, item",
-            ones=self._masked.ones(plan),
-            masked=self._masked.rows,
-        )
+        hits = plan.view("hits", "SELECT * FROM $masked WHERE (part & 1) = 1", masked=self._masked.rows)
+        self.tally = data.labelled(plan, Cover(hits, words).tally(plan, "root, item"))
 
-    def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
+    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
         rows = self._plan.view(
             "first_cover",
             "SELECT n.node, n.parent, a.part, a.block, $words FROM $masked AS a"
@@ -97,7 +99,7 @@ class Masked:
             masked=self._masked.rows,
             nodes=nodes,
         )
-        return Cover(rows, self._masked.words)
+        return Cover(rows, self._masked.words), Cover(rows, self._masked.words)
 
 
 class Whole:
@@ -107,20 +109,22 @@ class Whole:
         self._plan, self._data = plan, data
         self.tally = plan.view("tally", "SELECT 0 AS root, item, label, n FROM $items", items=data.items)
 
-    def cover(self, nodes: Sql, size: LevelSize | None) -> Cover:
+    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
         plan, data, words = self._plan, self._data, words_of(size, dense_by_default=False)
         # Deep levels are cheaper within each item's own transactions, if listing the pairs to get there is cheap.
         if size and data.count and data.count >= _MANY_BLOCKS and size.holdings / data.count <= _SHORT_TRANSACTION:
             words = 0
         select = "SELECT n.node, 0 AS parent, 1 AS part, c.tid FROM $cells AS c JOIN $nodes AS n ON n.item = c.item"
         held = plan.view("held_nodes", select, cells=data.cells, nodes=nodes)
-        return cover_of(
-            plan,
-            data.placed(plan, held)
-            if words
-            else plan.view("placed", "SELECT h.*, tid AS position FROM $held AS h", held=held),
-            words,
-        )
+        select = "SELECT h.*, tid AS position FROM $held AS h"
+        cover = cover_of(plan, data.placed(plan, held) if words else plan.view("placed", select, held=held), words)
+        return cover, _by_node(plan, cover)
+
+
+def _by_node(plan: Plan, cover: Cover) -> Cover:
+    if cover.words:
+        return cover
+    return Cover(plan.view("holders", "SELECT each(nodes) AS node, part FROM $cover", cover=cover.rows), 0)
 
 
 def words_of(size: LevelSize | None, dense_by_default: bool) -> int:

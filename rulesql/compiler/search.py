@@ -8,16 +8,13 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from rulesql.compiler.covers import Cover
+from rulesql.compiler.covers import HEAVY_JOIN, Cover
 from rulesql.compiler.limits import Limits
 from rulesql.compiler.plan import Plan
-from rulesql.compiler.pool import not_kin
+from rulesql.compiler.pool import unrelated_pair
 from rulesql.compiler.projections import LevelSize, Projection, cover_of, words_of
 from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql
-
-_WORTH_SPREADING = 50_000  # rows of joined covers
-_IN_PARTS = "CAST(SUM(part & 1) AS BIGINT) AS n, COUNT(*) AS n_x, CAST(SUM(part >> 1) AS BIGINT) AS n_rival"
 
 
 @dataclass(frozen=True)
@@ -40,8 +37,8 @@ class Search:
         """The itemsets with support, of up to `depth` added items. `allowed` says if root `r` may add `t.label`."""
         nodes = self.plan.keep("counting/first_level", tally=projection.tally, roots=self.roots, allowed=allowed)
         size = self._size(nodes, needed=depth is None)
-        cover = projection.cover(nodes, size)
-        counts = self._recount(nodes, cover)
+        cover, holders = projection.covers(nodes, size)
+        counts = self._recount(nodes, holders)
         levels: list[Level] = []
         for added in count(1):
             levels.append(Level(nodes, counts, size and size.nodes))
@@ -66,7 +63,7 @@ class Search:
         candidates = survivors = size.sibling_pairs if size else 0
         if cover.words:
             hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
-            heavy = size and candidates * size.blocks(cover) >= _WORTH_SPREADING
+            heavy = size and candidates * size.blocks(cover) >= HEAVY_JOIN
             probe = plan.spread(hits, "node") if heavy else hits
             ones = cover.ones(plan, "ones($a & $b)")
             pairs = plan.inline("counting/dense_pairs", probe=probe, hits=hits, ones=ones, floor=self.floor)
@@ -75,15 +72,14 @@ class Search:
                 select = "SELECT SUM(CAST(size_of(nodes) AS BIGINT) * (size_of(nodes) - 1)) / 2 FROM $cover"
                 meetings = int(plan.fact(select, cover=cover.rows) or 0)
                 candidates, survivors = min(candidates, meetings), min(candidates, meetings // self.floor)
-            pairs = plan.inline(
-                "counting/sparse_pairs",
-                meetings=self._meetings(cover),
-                counts=Sql("COUNT(*) AS n" if self.only_hits else _IN_PARTS),
-                hits=Sql("COUNT(*)" if self.only_hits else "SUM(part & 1)"),
-                floor=self.floor,
-            )
+            if self.only_hits:
+                select = "SELECT parent, sibling, COUNT(*) AS n FROM $meetings GROUP BY parent, sibling"
+                tally = plan.view("tally", select, meetings=self._meetings(cover))
+            else:
+                tally = Cover(self._meetings(cover), 0).tally(plan, "parent, sibling")
+            pairs = plan.view("sparse_pairs", "SELECT * FROM $tally WHERE n >= $floor", tally=tally, floor=self.floor)
         self.limits.check_candidates(candidates)
-        unrelated = not_kin(plan, self.data, Sql("p.label"), Sql("s.label"))
+        unrelated = unrelated_pair(plan, self.data, Sql("p.label"), Sql("s.label"))
         if survivors > self.limits.results:
             # Counted before they are stored with their labels, which could take more memory than there is.
             pairs = plan.view("pairs", "SELECT * FROM $pairs", kept=True, pairs=pairs)
@@ -98,7 +94,7 @@ class Search:
                 "SELECT * FROM $nodes WHERE parent IN (SELECT parent FROM $nodes GROUP BY parent HAVING COUNT(*) > 1)"
             )
             nodes = plan.view("with_siblings", select, nodes=nodes)
-        heavy = size and size.nodes * size.blocks(cover) >= _WORTH_SPREADING
+        heavy = size and size.nodes * size.blocks(cover) >= HEAVY_JOIN
         rows = plan.step(
             "counting/next_cover",
             kept=not is_last,
@@ -130,8 +126,7 @@ class Search:
         return self.plan.inline("counting/meetings", firsts=self.plan.view("firsts", select, cover=cover.rows))
 
     def _recount(self, nodes: Sql, cover: Cover) -> Sql:
-        node = Sql("node") if cover.words else self.plan.sql("each(nodes)")
-        return self.plan.keep("counting/recount", nodes=nodes, node=node, cover=cover.rows, ones=cover.ones(self.plan))
+        return self.plan.keep("counting/recount", nodes=nodes, tally=cover.tally(self.plan, "node"))
 
     def _size(self, nodes: Sql, needed: bool) -> LevelSize | None:
         select = self.plan.dialect.template("counting/level_size", nodes=nodes)

@@ -48,7 +48,7 @@ def specialize(
     members, bases = _bases(plan, data, candidates, targets, slots)
     roots = plan.view("roots", "SELECT * FROM $bases WHERE passed", bases=bases)
     allowed = all_of(candidates.pool.has(Sql("t.label")), unrelated_to_root(plan, data, targets, slots))
-    rules = _search(plan, data, candidates, roots, members, allowed, levels[-1], request)
+    rules = _search(plan, data, candidates, targets, roots, members, allowed, levels[-1], request)
 
     funnel = Funnel(plan)
     funnel.then(candidates.rows, NO_CANDIDATE)
@@ -166,6 +166,7 @@ def _search(
     plan: Plan,
     data: Transactions,
     candidates: Candidates,
+    targets: Sql,
     roots: Sql,
     members: Sql,
     allowed: Sql,
@@ -176,10 +177,14 @@ def _search(
     viable = plan.view("viable_roots", "SELECT * FROM $roots WHERE n >= min_n", roots=roots)
     size = plan.statistics(plan.sql("SELECT SUM(base_n_x), MIN(min_n) FROM $roots", roots=viable))
     total, floor = (int(size[0] or 0), size[1] or 1) if size else (None, candidates.floor)
-    select = "SELECT * FROM $members WHERE root IN (SELECT root FROM $roots)"
-    wanted = plan.view("viable_members", select, members=members, roots=viable)
-    projection = project(plan, data, wanted, candidates.pool.slots, total)
-    levels = Search(plan, data, viable, floor, request.limits, only_hits=False).grow(projection, allowed, depth)
+    if plan.dialect.copies_ctes and not plan.database:
+        # Each level would repeat the counting of the bases, so the search does without the pruning that they give.
+        starts = plan.view("starts", "SELECT root, text_list() AS items, 0 AS n, min_n FROM $targets", targets=targets)
+    else:
+        select = "SELECT * FROM $members WHERE root IN (SELECT root FROM $roots)"
+        starts, members = viable, plan.view("viable_members", select, members=members, roots=viable)
+    projection = project(plan, data, members, candidates.pool.slots, total)
+    levels = Search(plan, data, starts, floor, request.limits, only_hits=False).grow(projection, allowed, depth)
     additions = plan.stacked("additions", "*", [level.counts for level in levels])
     return plan.inline("schemas/specializations", additions=additions, roots=viable)
 

@@ -73,9 +73,7 @@ class Transactions:
             rows = self.ancestry.with_concepts(plan, self.without_concepts.items, "r.n")
             tally = plan.view("tally", "SELECT label, CAST(SUM(n) AS BIGINT) AS n FROM $rows GROUP BY label", rows=rows)
         else:
-            select = "SELECT cell, $label AS label, COUNT(*) AS n FROM $rows GROUP BY cell"
-            rows, label = self.source.stored(plan)
-            tally = plan.view("tally", select, rows=rows, label=label)
+            tally = self.source.tally(plan)
         # Ids rise with n, so that an itemset in the order of its ids starts with its rarest item.
         item = plan.sql("ranked_id(n, label)") if self.encoded else Sql("label")
         select = "SELECT $item AS item, t.* FROM $tally AS t"
@@ -114,11 +112,9 @@ class Transactions:
 
     def labels_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
         """(label) for the items and concepts of the data that match."""
-        if self.wide and not self.ancestry:
-            cells = self.wide.cells_for(plan, set(slots) - self.wide.comparisons(slots).keys())
-            return plan.view("labels", "SELECT DISTINCT label FROM $cells", cells=cells)
+        items = self.wide.tally(plan, self.wide.columns_for(slots)) if self.wide and not self.ancestry else self.items
         wanted = matching(plan.dialect, Sql("label"), slots)
-        return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=self.items, wanted=wanted)
+        return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=items, wanted=wanted)
 
     def placed(self, plan: Plan, rows: Sql) -> Sql:
         """Rows with a tid, and a position for it. Integer keys with few gaps serve as they are."""

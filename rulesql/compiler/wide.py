@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from rulesql.compiler.cells import RowCells
-from rulesql.compiler.covers import Cover, pack
+from rulesql.compiler.covers import Cover, in_blocks, pack_blocks
 from rulesql.compiler.labels import among, bin_of, case, known_number, matching, prefix_of, text_of
 from rulesql.compiler.plan import Plan
 from rulesql.dialects import Sql, joined
@@ -29,41 +29,49 @@ class WideCells(RowCells[Wide]):
 
     @cached_property
     def cells(self) -> Sql:  # type: ignore[override]
-        return self.plan.union("cells", self._labelled(self.plan, self.layout.columns))
+        return self._labelled(self.plan, self.layout.columns)
 
     def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
-        labelled = plan.union("cells", self._labelled(plan, self.columns_for(slots) or self.layout.columns[:1]))
+        labelled = self._labelled(plan, self.columns_for(slots))
         wanted = matching(plan.dialect, Sql("label"), slots)
         selects = [plan.sql("SELECT * FROM $cells AS c WHERE $wanted", cells=labelled, wanted=wanted)]
-        if comparisons := self.comparisons(slots):
-            marks = {label: case([(self._compare(label, *parts), Sql("1"))]) for label, parts in comparisons.items()}
-            rows = self.rows(plan, [self.comparable[name] for name, _, _ in comparisons.values()])
-            marked = plan.named("comparisons", plan.dialect.unpivot(rows, "rulesql_tid", marks))
-            selects.append(plan.sql("SELECT rulesql_tid, by_code(name) FROM $marked", marked=marked))
+        if compared := self.compared(plan, slots):
+            selects.append(plan.sql("SELECT tid, item FROM $compared", compared=compared))
         return plan.union("named_cells", selects)
+
+    def compared(self, plan: Plan, slots: Collection[Slot]) -> Sql | None:
+        """(tid, item) for the comparisons among the slots, if there are any."""
+        if not (comparisons := self.comparisons(slots)):
+            return None
+        marks = {label: case([(self._compare(label, *parts), Sql("1"))]) for label, parts in comparisons.items()}
+        rows = self.rows(plan, [self.comparable[name] for name, _, _ in comparisons.values()])
+        marked = plan.named("marks", plan.dialect.unpivot(rows, "rulesql_tid", marks))
+        return plan.view("compared", "SELECT rulesql_tid AS tid, by_code(name) AS item FROM $marked", marked=marked)
 
     def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], words: int) -> Cover:
         """The dense cover of each item in these columns, over the rows that have a position."""
-        selects = []
+        selects, spots = [], in_blocks(plan, positions, words)
         for group, cells, value in self._groups(columns):
-            select = "SELECT r.*, p.position AS rulesql_position FROM $rows AS r JOIN $positions AS p ON p.tid = r.rulesql_tid"
-            placed = plan.view("placed_rows", select, rows=self.rows(plan, group), positions=positions)
-            unpivoted = plan.named("unpivoted", plan.dialect.unpivot(placed, "rulesql_position", cells))
-            rows = plan.view("cells", "SELECT name, cell, rulesql_position AS position FROM $cells", cells=unpivoted)
-            cover = pack(plan, rows, "name, cell", words, kept=False)
+            select = "SELECT r.*, rulesql_block, rulesql_spot FROM $rows AS r JOIN $spots AS p ON p.tid = r.rulesql_tid"
+            placed = plan.view("placed_rows", select, rows=self.rows(plan, group), spots=spots)
+            unpivoted = plan.dialect.unpivot(placed, "rulesql_block, rulesql_spot", cells, with_nulls=True)
+            cover = pack_blocks(plan, plan.named("cells", unpivoted), "name, cell", words, kept=False)
             # Labels are made after the grouping, on a fraction of the rows.
             select = "SELECT by_code(name || $value) AS item, block, $words FROM $cover AS a WHERE $value IS NOT NULL"
             selects.append(plan.sql(select, value=value, words=cover.each_word(plan, "$a"), cover=cover.rows))
         return Cover(plan.union("packed_columns", selects, kept=True), words)
 
     def columns_for(self, slots: Iterable[Slot]) -> Sequence[Column]:
+        """At least the columns that the slots match, and never none."""
         starts = {slot.prefix or "" if isinstance(slot, Wildcard) else slot for slot in slots}
         if "" in starts:
             return self.layout.columns
         heads = {start[:end] for start in starts for end, mark in enumerate(start) if mark == "="}
         # `a=*` also stands for the items of a column named `a=b`.
         prefixes = tuple(start for start in starts if start.endswith("="))
-        return [c for c in self.layout.columns if c.name in heads or c.name.startswith(prefixes)]
+        return [
+            c for c in self.layout.columns if c.name in heads or c.name.startswith(prefixes)
+        ] or self.layout.columns[:1]
 
     def comparisons(self, slots: Iterable[Slot]) -> dict[str, tuple[str, str, str]]:
         """The column, operator and value of each label that is a comparison."""
@@ -94,15 +102,24 @@ class WideCells(RowCells[Wide]):
             return case([*branches, (among(dialect, prefix, prefixes), prefix)], label)
         return case(branches, prefix)
 
-    def _labelled(self, plan: Plan, columns: Sequence[Column]) -> list[Sql]:
-        return [
-            plan.sql(
-                "SELECT rulesql_tid AS tid, by_code(name || $value) AS label FROM $cells WHERE $value IS NOT NULL",
-                value=value,
-                cells=plan.named("unpivoted", plan.dialect.unpivot(self.rows(plan, group), "rulesql_tid", cells)),
-            )
-            for group, cells, value in self._groups(columns)
-        ]
+    def tally(self, plan: Plan, columns: Sequence[Column] | None = None) -> Sql:
+        select = (
+            "SELECT by_code(name || $value) AS label, COUNT(*) AS n FROM $cells"
+            " GROUP BY name, cell HAVING $value IS NOT NULL"
+        )
+        return self._unpivoted(plan, "tally", select, columns or self.layout.columns)
+
+    def _labelled(self, plan: Plan, columns: Sequence[Column]) -> Sql:
+        select = "SELECT rulesql_tid AS tid, by_code(name || $value) AS label FROM $cells WHERE $value IS NOT NULL"
+        return self._unpivoted(plan, "cells", select, columns)
+
+    def _unpivoted(self, plan: Plan, name: str, select: str, columns: Sequence[Column]) -> Sql:
+        """The rows of `select` on each group of columns, as `$cells` whose text is `$value`."""
+        selects = []
+        for group, cells, value in self._groups(columns):
+            unpivoted = plan.dialect.unpivot(self.rows(plan, group), "rulesql_tid", cells, with_nulls=True)
+            selects.append(plan.sql(select, value=value, cells=plan.named("unpivoted", unpivoted)))
+        return plan.union(name, selects)
 
     def _groups(self, columns: Sequence[Column]) -> Iterator[tuple[list[Column], dict[str, Sql], Sql]]:
         """Columns of one type are unpivoted together as stored, as making text of every cell is slow.

@@ -22,6 +22,7 @@ class Dialect(ABC):
     # Templates call these by name wherever engines differ in ways that sqlglot does not know.
     # `{0}` is the first argument and `{all}` is all of them.
     macros: ClassVar[Mapping[str, str]]
+    copies_ctes: ClassVar[bool] = False  # whether a CTE is planned again for each place that reads it
     stored: ClassVar[str] = "MATERIALIZED "
     inlined: ClassVar[str] = "NOT MATERIALIZED "
 
@@ -122,5 +123,8 @@ class Dialect(ABC):
         """The statement that removes what `store` made, if it is there, and never a permanent table."""
 
     @abstractmethod
-    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
-        """A SELECT of the `carried` columns with (name, cell): one row for each cell that is not null."""
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:
+        """A SELECT of the `carried` columns with (name, cell): a row for each cell that is not null.
+
+        `with_nulls` allows rows for the others too, where that is quicker.
+        """

@@ -64,11 +64,11 @@ class DuckDB(Dialect):
     def drop(self, name: str) -> str:
         return f"DROP TABLE IF EXISTS temp.main.{name}"
 
-    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:
         columns = ", ".join(f"{cell.text} AS cell{i}" for i, cell in enumerate(cells.values()))
         names = ", ".join(f"cell{i} AS {self.text(name)}" for i, name in enumerate(cells))
         return Sql(
             f"  SELECT {carried}, name, cell\n  FROM (SELECT {carried}, {columns} FROM {rows.text})\n"
-            f"  UNPIVOT (cell FOR name IN ({names}))",
+            f"  UNPIVOT {'INCLUDE NULLS ' * with_nulls}(cell FOR name IN ({names}))",
             rows.reads,
         )

@@ -51,7 +51,7 @@ class Postgres(Dialect):
     def drop(self, name: str) -> str:
         return f"DROP TABLE IF EXISTS pg_temp.{name}"
 
-    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:
         pairs = ", ".join(f"({self.text(name)}, {cell.text})" for name, cell in cells.items())
         return Sql(
             f"  SELECT {carried}, name, cell\n  FROM {rows.text}\n"

@@ -61,6 +61,7 @@ _MOST_COPIES = 1000  # at 2,500, one SELECT takes a minute on the smallest data
 class Spark(Dialect):
     name = "spark"
     macros = MACROS
+    copies_ctes = True
     stored = inlined = ""
 
     def translate(self, tree: exp.Expr) -> tuple[str, ...]:
@@ -105,7 +106,7 @@ class Spark(Dialect):
     def drop(self, name: str) -> str:
         return f"DROP TABLE IF EXISTS {_SCRATCH}.{name}"
 
-    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql]) -> Sql:
+    def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:
         pairs = ", ".join(f"{self.text(name)}, {cell.text}" for name, cell in cells.items())
         return Sql(
             f"  SELECT {carried}, name, cell\n  FROM {rows.text}\n"

@@ -39,6 +39,7 @@ class Step:
     select: Sql
     kept: bool
     title: str  # what a progress line says while it runs
+    as_written: bool = False  # its joins stream their left side, and a planner should not reorder them
     rows: pa.Table | None = None  # given rows, too many to write as VALUES, that an engine loads instead
 
     def __repr__(self) -> str:

@@ -30,6 +30,7 @@ class Engine(ABC):
     def __init__(self) -> None:
         self.progress: Progress | None = None
         self.title = "reading the data"
+        self.as_written = False  # whether the next statement should keep its order of joins, if that can be had
         self.cancelled = False
         self._stored: dict[str, None] = {}
         self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="rulesql")

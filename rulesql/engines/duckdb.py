@@ -53,6 +53,7 @@ class DuckDBEngine(Engine):
         self._owned = ExitStack()
         # Private to this user and removed on close: spilled work, and copies of input that readers need.
         self.folder = Path(self._owned.enter_context(tempfile.TemporaryDirectory(prefix="rulesql-")))
+        self._is_private = connection is None
         self.connection = connection or self._connect(threads, memory_limit)
         [(self.branches, collation, order)] = self.rows(_CURRENT_SETTINGS)
         if collation or order.lower().startswith("desc"):
@@ -94,7 +95,15 @@ class DuckDBEngine(Engine):
         return tuple(map(_column, described.columns, described.types))
 
     def _store(self, name: str, select: str) -> None:
-        self.connection.execute(*self.dialect.store(name, select))
+        # The setting holds for a whole database, so it is never made on a user's.
+        fixed = self._is_private and self.as_written
+        try:
+            if fixed:
+                self.connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+            self.connection.execute(*self.dialect.store(name, select))
+        finally:
+            if fixed:
+                self.connection.execute("RESET disabled_optimizers")
 
     def _load(self, name: str, table: pa.Table) -> None:
         self.connection.register(f"{name}_given", table)

@@ -40,17 +40,19 @@ class Runner:
             for step in select.steps(skip=self._stored.__contains__):
                 if step.kept:
                     self._store(step)
-        self._engine.title = title
-        return self._text(select)
+        return self._text(select, title)
 
-    def _text(self, select: Sql) -> str:
+    def _text(self, select: Sql, title: str, as_written: bool = False) -> str:
+        """The text of a statement, with the engine made ready for it."""
+        inlined = select.steps(skip=self._stored.__contains__)
+        self._engine.title = title
+        self._engine.as_written = as_written or any(step.as_written for step in inlined)
         return self._engine.dialect.select(select, exists=self._stored.__contains__)
 
     def _store(self, step: Step) -> None:
-        self._engine.title = step.title
         try:
             if step.rows is None:
-                self._engine.store(step.name, self._text(step.select))
+                self._engine.store(step.name, self._text(step.select, step.title, step.as_written))
             else:
                 self._engine.load(step.name, step.rows)
         except BaseException:

@@ -1,5 +1,6 @@
 -- Keeping the covers of the survivors.
 -- Takes a level's nodes and the covers of the level before. Gives the nodes' covers, in every part.
+-- Join as written.
 SELECT n.node, n.parent, a.part, a.block, $words
 FROM $probe AS a
 JOIN $nodes AS n ON n.parent = a.node

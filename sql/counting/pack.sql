@@ -1,8 +1,8 @@
 -- Packing transactions into bitmaps.
--- Takes (keys, position), where repeats do no harm. Gives a dense cover: (keys, block, w0, w1, ...).
+-- Takes keys with a block and a spot in it, where repeats do no harm. Gives a dense cover: (keys, block, w0, w1, ...).
 SELECT $keys, block, $words
 FROM (
-  SELECT $keys, block, block_of(spot, $last) AS bits
-  FROM (SELECT $keys, position >> $shift AS block, CAST(position & $last AS INT) AS spot FROM $rows AS r) AS spots
-  GROUP BY $keys, block
+  SELECT $keys, rulesql_block AS block, block_of(rulesql_spot, $last) AS bits
+  FROM $rows AS r
+  GROUP BY $keys, rulesql_block
 ) AS blocks

@@ -20,3 +20,4 @@ SELECT
   r.confidence_below
 FROM $additions AS a
 JOIN $roots AS r ON r.root = a.root
+WHERE a.n11 >= r.min_n

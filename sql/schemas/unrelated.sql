@@ -1,20 +1,29 @@
 -- Dropping the rules that hold related items.
 -- Takes rules. Gives each once, unless two of its items are the same, share a column or are kin.
 -- Comparisons on one side may share a column, as in [age>=30, age<40].
+-- Join as written.
 SELECT $columns
 FROM (
-  SELECT $columns, one, each(plus(antecedent, consequent)) AS other
-  FROM (SELECT $columns, each(plus(antecedent, consequent)) AS one FROM $rules AS r) AS firsts
-) AS pairs
-LEFT JOIN $kin AS k ON k.label = one AND k.relative = other
+  SELECT
+    pairs.*,
+    CASE
+      WHEN one = other THEN holds(antecedent, one) AND holds(consequent, one)
+      WHEN $one_family <> $other_family THEN k.label IS NOT NULL
+      ELSE NOT (
+        holds($comparisons, one) AND holds($comparisons, other) AND holds(antecedent, one) = holds(antecedent, other)
+      )
+    END AS related
+  FROM (
+    SELECT $columns, one, each(items) AS other
+    FROM (
+      SELECT $columns, items, each(items) AS one
+      FROM (SELECT $columns, plus(antecedent, consequent) AS items FROM $rules AS r) AS listed
+    ) AS firsts
+  ) AS pairs
+  LEFT JOIN $kin AS k ON k.label = one AND k.relative = other
+  WHERE one <= other
+) AS judged
+-- One harmless pair stands for each rule, as grouping lists is slow.
+WHERE related OR (one = other AND one = item_at(consequent, 1))
 GROUP BY $columns
-HAVING MAX(
-  CASE
-    WHEN holds(antecedent, one) AND holds(consequent, one) THEN 1
-    WHEN one = other THEN 0
-    WHEN holds($comparisons, one) AND holds($comparisons, other)
-      AND holds(antecedent, one) = holds(antecedent, other) THEN 0
-    WHEN $one_family = $other_family OR k.label IS NOT NULL THEN 1
-    ELSE 0
-  END
-) = 0
+HAVING NOT BOOL_OR(related)
