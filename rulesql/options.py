@@ -59,3 +59,8 @@ class ItemsetOptions(SupportOptions, total=False):
 
 class QualityOptions(SupportOptions, total=False):
     min_confidence: Share | None
+
+
+def flag_of(keyword: str) -> str:
+    """A keyword as the command line spells it."""
+    return "-k" if keyword == "k" else f"--{keyword.replace('_', '-')}"

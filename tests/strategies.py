@@ -125,9 +125,7 @@ def wide_case(n, seed, form):
         rows.append(answers if random.random() < 0.97 else dict.fromkeys(names))
     options, taxonomy = _taxonomy(random, form, oracle.Data.wide(rows).items)
     table = arrow(names, [list(row.values()) for row in rows], [COLUMNS[name][0] for name in names])
-    return Case(
-        table, {"layout": "wide", "columns": names, **options}, oracle.Data.wide(rows, taxonomy), seed
-    )
+    return Case(table, {"layout": "wide", "columns": names, **options}, oracle.Data.wide(rows, taxonomy), seed)
 
 
 @st.composite

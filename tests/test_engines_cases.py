@@ -139,6 +139,7 @@ CASES = {
     ),
     "mine": Case(LONG, "mine", [], {"min_count": 5, "min_confidence": HALF, "max_length": 3, "max_consequent": 2}),
     "itemsets": Case(WIDE, "itemsets", [], {"min_count": 5, "max_length": 3, "closed": True}),
+    "itemsets long": Case(LONG, "itemsets", [], {"min_count": 5, "max_length": 2}),
     "score": Case(LONG, "score", [*MIXED_RULES, oracle.rule(["absent"], [TEA])], {}),
     "recommend": Case(LONG, "recommend", MIXED_RULES, {"top": 2}),
     "rollup": Case(TREE, "rollup", PAIR_RULES, {"levels": 2, "sort": "confidence"}),

@@ -124,13 +124,16 @@ def check(site, mode, case):
     oracle.assert_same(rows, expected)
 
 
-# Spark copies a CTE to each place that reads it, so it can plan only these as one SELECT in a test's time.
-SHALLOW = ["confirm", "generalize", "score"]
+# Spark plans slowly, so its scripts and SELECTs get one case of each operation.
+SHALLOW = [
+    "confirm", "specialize concepts", "generalize", "exceptions", "mine", "itemsets long", "score", "recommend",
+    "rollup", "quality",
+]  # fmt: skip
 MODES = [
     *((engine, mode, CASES) for engine in ("duckdb", "postgres") for mode in (run, script, select)),
     ("read_only", run, CASES),
     ("spark", run_watching_plans, CASES),
-    ("spark", script, CASES),
+    ("spark", script, [*SHALLOW, "confirm wide"]),
     ("spark", select, SHALLOW),
 ]
 

@@ -152,9 +152,7 @@ def test_choosing_measures():
     assert len(set(PAPER_MEASURES) & set(MEASURES)) == 20
 
 
-@pytest.mark.parametrize(
-    ("name", "advice"), [("lfit", "Did you mean lift"), ("_a", "Choose from: all, support")]
-)
+@pytest.mark.parametrize(("name", "advice"), [("lfit", "Did you mean lift"), ("_a", "Choose from: all, support")])
 def test_an_unknown_measure(name, advice):
     with pytest.raises(OptionError, match=advice):
         chosen_measures(name)

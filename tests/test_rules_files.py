@@ -129,7 +129,7 @@ def test_any_printed_rule_reads_back(rules):
 def test_sql_for_given_rules_loads_no_engine():
     code = (
         "import sys, rulesql; table = rulesql.Table('sales', transaction='tid', item='item');"
-        "table.score(['[a] -> [b]']).sql('postgres'); print('rulesql.engines.duckdb' in sys.modules)"
+        "table.score(['[a] -> [b]']).sql('postgres'); print('duckdb' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "False\n", done.stderr

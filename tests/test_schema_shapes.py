@@ -91,9 +91,7 @@ def test_filled_shapes_are_the_oracles_candidates(data):
     found = shapes([parse(schema.text) for schema in schemas], Words(sorted(known.labels), columns, columns))
 
     def side(slots):
-        return oracle.All(
-            tuple(s if isinstance(s, str) else oracle.Each(s.prefix and s.prefix[:-1]) for s in slots)
-        )
+        return oracle.All(tuple(s if isinstance(s, str) else oracle.Each(s.prefix and s.prefix[:-1]) for s in slots))
 
     for schema, its_shapes in zip(schemas, found, strict=True):
         expected = oracle.candidates(known, schema, known.labels, empty_antecedent=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rulesql.cli.messages import Progress, say
-from rulesql.errors import OptionError
+from rulesql.errors import OptionError, require
 from rulesql.printable import printable
 from rulesql.results import Report, Result
 from rulesql.results.files import check_destination, local_path, write_whole
@@ -41,6 +41,8 @@ class Output:
     def check_format(self) -> None:
         if format_for(self.format, self.path) is FORMATS["parquet"] and self._on_terminal:
             raise OptionError("Parquet is not text. Write it to a file: -o rules.parquet")
+        if format_for(self.format, self.path) is FORMATS["html"]:
+            require("matplotlib", "explorer")
         if self.contributions:
             format_for(None, self.contributions)
 

@@ -9,7 +9,7 @@ from rulesql.cli.messages import Progress, say
 from rulesql.cli.output import Output
 from rulesql.cli.parameters import SCHEMAS
 from rulesql.errors import OptionError, RuleSQLError
-from rulesql.options import ReadOptions
+from rulesql.options import ReadOptions, flag_of
 from rulesql.results import Result
 from rulesql.results.files import local_path
 from rulesql.schema import Schema, parse, print_rule, read_schemas
@@ -106,18 +106,14 @@ def _schemas(name: str, values: Values) -> list[Schema]:
 
 def _table(name: str, reading: Values) -> "rulesql.Table":
     if unused := [key for key in reading if key not in _TABLE_OPTIONS]:
-        raise OptionError(f"--print-sql opens no data, so {_flag(unused[0])} has no effect. Leave it out.")
+        raise OptionError(f"--print-sql opens no data, so {flag_of(unused[0])} has no effect. Leave it out.")
     return rulesql.Table(None if "query" in reading else name, **reading)
-
-
-def _flag(keyword: str) -> str:
-    return f"--{keyword.replace('_', '-')}"
 
 
 def _next_commands(data: str, reading: Values, top_item: str) -> list[str]:
     options: list[str] = []
     for key, given in reading.items():
         for value in given if isinstance(given, list) else [given]:
-            options += [_flag(key)] if value is True else [_flag(key), str(value)]
+            options += [flag_of(key)] if value is True else [flag_of(key), str(value)]
     commands = (["mine", data], ["specialize", data, print_rule([], [top_item])])
     return [f"  {shlex.join(['rulesql', *command, *options])}" for command in commands]

@@ -124,6 +124,7 @@ class Garpa:
         return plan.keep(
             "garpa/images",
             rules=self.rules,
+            sets=sets,
             lifted=lifted,
             views=plan.given("views", {"side": "TEXT", "level": "INT"}, views),
         )

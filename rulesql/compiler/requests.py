@@ -13,7 +13,7 @@ from rulesql.compiler.limits import MAX_CANDIDATES, MAX_RESULTS, Limits
 from rulesql.compiler.measures import chosen_measures
 from rulesql.compiler.thresholds import Thresholds, read_share
 from rulesql.errors import OptionError
-from rulesql.options import Names, Share
+from rulesql.options import Names, Share, flag_of
 
 T = TypeVar("T")
 MAX_LENGTH = 64
@@ -112,8 +112,7 @@ def whole(value: Any, option: str, least: int = 1, most: int = 10**15) -> int | 
     number = operator.index(value) if hasattr(value, "__index__") and not isinstance(value, bool) else None
     if number is None or not least <= number <= most:
         bounds = f"from {least} to {most:,}" if number is not None and number > most else f"from {least} up"
-        flag = "-k" if option == "k" else f"--{option.replace('_', '-')}"
-        raise OptionError(f"{flag} takes a whole number {bounds}, not {value!r}.")
+        raise OptionError(f"{flag_of(option)} takes a whole number {bounds}, not {value!r}.")
     return number
 
 

@@ -9,6 +9,7 @@ from rulesql.compiler.plan import Plan
 from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql, Value
 from rulesql.errors import OptionError
+from rulesql.options import flag_of
 
 _FINEST = 10**17  # a larger denominator would overflow a product of two counts
 
@@ -73,7 +74,7 @@ def read_share(value: object, option: str, most: int | None = 1) -> Fraction | N
     """A fraction from 0.02, "0.02" or "2%". A float means the simplest fraction that rounds to it."""
     if value is None:
         return None
-    flag = f"--{option.replace('_', '-')}"
+    flag = flag_of(option)
     try:
         share = _as_fraction(value)
     except (ValueError, TypeError, OverflowError, ZeroDivisionError):

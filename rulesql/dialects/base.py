@@ -116,11 +116,11 @@ class Dialect(ABC):
 
     @abstractmethod
     def store(self, name: str, select: str) -> list[str]:
-        """The statements that keep a SELECT's rows under a name, for this connection only."""
+        """The statements that keep a SELECT's rows under a name: in a temporary table, where there is such."""
 
     @abstractmethod
     def drop(self, name: str) -> str:
-        """The statement that removes what `store` made, if it is there, and never a permanent table."""
+        """The statement that removes what `store` made, if it is there, and never a table of the user's."""
 
     @abstractmethod
     def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
+from copy import copy
+from hashlib import sha256
 
 from sqlglot import exp
 
@@ -55,13 +57,14 @@ MACROS = {
 }
 
 _SCRATCH = "rulesql_scratch"  # the schema where a script keeps its steps
-_MOST_COPIES = 1000  # at 2,500, one SELECT takes a minute on the smallest data
+_MOST_COPIES = 4000  # at 2,500, one SELECT takes a minute on the smallest data
 
 
 class Spark(Dialect):
     name = "spark"
     macros = MACROS
     copies_ctes = True
+    _tables = ""  # what the names of a script's tables start with
     stored = inlined = ""
 
     def translate(self, tree: exp.Expr) -> tuple[str, ...]:
@@ -94,17 +97,23 @@ class Spark(Dialect):
         return warning * (count(select) > _MOST_COPIES) + super().select(select, exists)
 
     def script(self, select: Sql) -> list[str]:
-        return [f"CREATE SCHEMA IF NOT EXISTS {_SCRATCH}", *super().script(select)]
+        # Tables are shared between sessions, so each script names its own.
+        own = copy(self)
+        own._tables = f"{_SCRATCH}.s{sha256(self.select(select).encode()).hexdigest()[:12]}_"
+        *steps, last = Dialect.script(own, select)
+        read = {read for step in select.steps(skip=lambda step: step.kept) for read in step.select.reads}
+        spent = [step for step in select.steps() if step.kept and step not in {*read, *select.reads}]
+        return [f"CREATE SCHEMA IF NOT EXISTS {_SCRATCH}", *steps, *(own.drop(step.name) for step in spent), last]
 
     def store(self, name: str, select: str) -> list[str]:
         # Spark has no temporary table, and CACHE TABLE would keep every earlier step in each later plan.
         return [
-            f"CREATE TABLE {_SCRATCH}.{name} USING PARQUET AS\n{select}",
-            f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT * FROM {_SCRATCH}.{name}",
+            f"CREATE TABLE {self._tables}{name} USING PARQUET AS\n{select}",
+            f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT * FROM {self._tables}{name}",
         ]
 
     def drop(self, name: str) -> str:
-        return f"DROP TABLE IF EXISTS {_SCRATCH}.{name}"
+        return f"DROP TABLE IF EXISTS {self._tables}{name}"
 
     def unpivot(self, rows: Sql, carried: str, cells: Mapping[str, Sql], with_nulls: bool = False) -> Sql:
         pairs = ", ".join(f"{self.text(name)}, {cell.text}" for name, cell in cells.items())

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from rulesql import Rules
 from rulesql.explorer.exploration import Exploration, Step
 from rulesql.explorer.questions import Question
+from rulesql.options import flag_of
 from rulesql.sources.databases_urls import parse_address
 
 
@@ -68,7 +69,7 @@ def _chain(exploration: Exploration, step: Step) -> list[Step]:
 
 def _flags(options: Mapping[str, Any]) -> Iterator[str]:
     for name, given in options.items():
-        flag = "-k" if name == "k" else f"--{name.replace('_', '-')}"
+        flag = flag_of(name)
         for value in given if isinstance(given, list | tuple) else [given]:
             yield from [flag] if value is True else [flag, str(value)]
 

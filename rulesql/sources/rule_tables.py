@@ -120,11 +120,23 @@ def _from_table(engine: DuckDBEngine, relation: Relation, name: str) -> pa.Table
             f"{name} must have the columns antecedent and consequent, or a column named rules. "
             f"The columns are: {', '.join(column.name for column in relation.columns[:20])}."
         )
+    if has_sides and (typed := _as_typed(engine, relation, found)) is not None:
+        return typed
     select = commas(
         Sql(f"{value.text} AS {column}") for column, value in _expressions(engine, found, has_sides).items()
     )
     rows = f"(SELECT ROW_NUMBER() OVER () AS place, {select.text} FROM {relation.sql})"
     return _resolved(engine, rows if has_sides else _split_printed(engine, rows), f"{name}, rule")
+
+
+def _as_typed(engine: DuckDBEngine, relation: Relation, found: Mapping[str, Column]) -> pa.Table | None:
+    """The rules in one statement, if every column has its type and every rule is whole, as in our own Parquet."""
+    kinds = ("list", "list", "boolean", *["integer"] * 4, *["number"] * 3)
+    if any(found[role].kind != kind for role, kind in zip(COLUMNS, kinds, strict=True) if role in found):
+        return None
+    cells = {role: engine.dialect.identifier(found[role].name) if role in found else None for role in COLUMNS}
+    rules = engine.arrow(engine.dialect.template("rules/typed", rows=Sql(relation.sql), **cells).text)
+    return None if rules["antecedent"].null_count or rules["consequent"].null_count else rules
 
 
 def _expressions(engine: DuckDBEngine, found: Mapping[str, Column], has_sides: bool) -> dict[str, Sql]:

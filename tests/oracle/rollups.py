@@ -11,8 +11,7 @@ def image(data, given, side, level):
     """The rule with the chosen sides climbed, and the most steps that an item took."""
     heights = (level * (side != "rhs"), level * (side != "lhs"))
     x, y = (
-        [data.taxonomy.climb(item, height) for item in items]
-        for items, height in zip(given[:2], heights, strict=True)
+        [data.taxonomy.climb(item, height) for item in items] for items, height in zip(given[:2], heights, strict=True)
     )
     return rule(dict(x), dict(y)), max(steps for _, steps in x + y)
 
