@@ -93,10 +93,15 @@ def funnelled(plan):
 
 def run_watching_plans(site, case):
     """Run on Spark, where no row that stands for transactions may pass through a single partition."""
-    frames, sql = [], site.connection.sql
-    site.connection.sql = lambda statement: frames.append(sql(statement)) or frames[-1]
+    columns, sql = set(), site.connection.sql
+
+    def watched(statement):
+        frame = sql(statement)
+        columns.update(funnelled(frame._jdf.queryExecution().executedPlan()))
+        return frame
+
+    site.connection.sql = watched
     rows = run(site, case)
-    columns = set().union(*(funnelled(frame._jdf.queryExecution().executedPlan()) for frame in frames))
     assert columns, "the count of transactions, at least, ends in one partition"
     assert not columns & {"tid", "rulesql_tid", "key", "key0", "position", "block", KEY, ITEM}
     return rows

@@ -1,5 +1,6 @@
 """Each layout as the same two relations: `keys` (tid, key) and `cells` (tid, label), where rows may repeat."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -81,14 +82,19 @@ class LongCells(Cells):
             rows = plan.view("keyed_rows", "SELECT key0 AS tid, label, cell FROM $rows", rows=rows)
             self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $rows WHERE tid IS NOT NULL", rows=rows)
         self._rows, self._item = rows, layout.item
-        self.census = plan.sql(
-            "SELECT COUNT(DISTINCT tid) AS n, COUNT(*) - COUNT(tid) AS keyless FROM $rows", rows=rows
-        )
-        if self.numbered and plan.database and plan.database.in_process:
-            self.census = plan.dialect.template("transactions/count_integer_keys", rows=rows)
+        by_bits = self.numbered and plan.database and plan.database.in_process
+        self.census = plan.dialect.template(f"transactions/count_{'integer_' if by_bits else ''}keys", rows=rows)
         self.cells = plan.view(
             "cells", "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND label IS NOT NULL", rows=rows
         )
+
+    def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
+        if self._item.kind != "integer" or not all(isinstance(slot, str) for slot in slots):
+            return super().cells_for(plan, slots)
+        # Compared as stored, so that an index or a file's statistics can serve.
+        codes = [slot for slot in slots if isinstance(slot, str) and re.fullmatch("0|-?[1-9][0-9]{0,19}", slot)]
+        select = "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND cell IN (NULL, $codes)"
+        return plan.view("named_cells", select, rows=self._rows, codes=commas(map(Sql, sorted(codes))))
 
     def stored(self, plan: Plan) -> tuple[Sql, Sql]:
         if self._item.kind != "integer":

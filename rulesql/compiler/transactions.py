@@ -71,7 +71,7 @@ class Transactions:
         plan = self.plan
         if self.ancestry:
             rows = self.ancestry.with_concepts(plan, self.without_concepts.items, "r.n")
-            tally = plan.view("tally", "SELECT label, CAST(SUM(n) AS BIGINT) AS n FROM $rows GROUP BY label", rows=rows)
+            tally = plan.inline("taxonomy/concept_tally", rows=rows, ancestors=self.ancestry.ancestors)
         else:
             tally = self.source.tally(plan)
         # Ids rise with n, so that an itemset in the order of its ids starts with its rarest item.
@@ -112,7 +112,12 @@ class Transactions:
 
     def labels_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
         """(label) for the items and concepts of the data that match."""
-        items = self.wide.tally(plan, self.wide.columns_for(slots)) if self.wide and not self.ancestry else self.items
+        if self.encoded or self.ancestry or Wildcard() in slots:
+            items = self.items
+        elif self.wide:
+            items = self.wide.tally(plan, self.wide.columns_for(slots))
+        else:
+            items = plan.view("found", "SELECT DISTINCT label FROM $cells", cells=self.source.cells_for(plan, slots))
         wanted = matching(plan.dialect, Sql("label"), slots)
         return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=items, wanted=wanted)
 

@@ -174,7 +174,7 @@ class Data:
         found = set()
         for name in names:
             found |= {name} if name in self.labels else self.values(name.removesuffix("=*"))
-        return found.union(*(self.taxonomy.under(label) for label in found))
+        return found.union(*(self.taxonomy.under(name) for name in names))
 
     def pool(self, only=None, exclude=None):
         return (self.labels & self.named(only) if only else self.labels) - self.named(exclude or ())
