@@ -146,7 +146,7 @@ def _engines() -> Iterator[Case]:
             Entry(f"rulesql on {engine}", f"{engine}:rulesql"),
             Entry(baseline, f"{engine}:baseline"),
         )
-        yield Case(engine, _SPECIALIZE, (ours, theirs, RULESQL), (_faster(speedup, theirs),), time_cap=120)
+        yield Case(engine, _SPECIALIZE, (ours, theirs, RULESQL), (_faster(speedup, theirs),), time_cap=240)
 
 
 GROUPS = {

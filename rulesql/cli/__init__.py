@@ -1,5 +1,6 @@
 """The `rulesql` command: a thin layer over the Python API. This file turns each ending into a status."""
 
+import gc
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ _CLEANUP_SECONDS = 5
 
 
 def main() -> NoReturn:
+    # Imports make objects that all live on; looking for garbage among them is a fifth of a short run.
+    gc.set_threshold(200_000)
     stop = _Stop()
     try:
         status = run(sys.argv[1:])
@@ -34,6 +37,7 @@ def main() -> NoReturn:
                 stream.flush()
             except OSError:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()
     sys.exit(stop.status or status)
 
 

@@ -139,7 +139,7 @@ class Candidates:
                 )
             )
         min_n = least_count(self._plan, self._data.n, *map(Sql, ("min_count", "support_above", "support_below")))
-        given_shapes = self._plan.given("given_shapes", _SHAPE_COLUMNS, rows)
+        given_shapes = self._plan.given("given_shapes", _SHAPE_COLUMNS, rows, kept=True)
         return self._plan.view(
             "shapes", "SELECT s.*, $min_n AS min_n FROM $shapes AS s", min_n=min_n, shapes=given_shapes
         )

@@ -73,13 +73,15 @@ class Plan:
         self.steps.append(step)
         return Sql(table, (step,))
 
-    def given(self, name: str, columns: Mapping[str, str], rows: Sequence[Sequence[Value]] | pa.Table) -> Sql:
+    def given(
+        self, name: str, columns: Mapping[str, str], rows: Sequence[Sequence[Value]] | pa.Table, kept: bool = False
+    ) -> Sql:
         """Rows that come from the request. `columns` maps each name to its type."""
         if len(rows) > _MOST_VALUES and self.database and self.database.can_store:
             return self.named(name, Sql(""), kept=True, rows=_as_arrow(columns, rows))
         if not isinstance(rows, Sequence):
             rows = list(zip(*(rows[column].to_pylist() for column in columns), strict=True))
-        return self.named(name, self.dialect.values(columns, rows))
+        return self.named(name, self.dialect.values(columns, rows), kept=kept)
 
     def numbers(self, name: str, numbers: range) -> Sql:
         return self.given(f"{name}s", {name: "INT"}, [(number,) for number in numbers])

@@ -31,16 +31,16 @@ class Search:
     roots: Sql  # (root, items, n, min_n)
     floor: int  # no root's min_n is lower
     limits: Limits
-    only_hits: bool = True  # whether every transaction of a root is a hit; then `counts` past level 1 is not needed
+    recounts: bool = False  # whether `counts` is wanted past the first level, and so every node needs a cover
 
     def grow(self, projection: Projection, allowed: Sql, depth: int | None) -> list[Level]:
         """The itemsets with support, of up to `depth` added items. `allowed` says if root `r` may add `t.label`."""
         nodes = self.plan.keep("counting/first_level", tally=projection.tally, roots=self.roots, allowed=allowed)
         size = self._size(nodes, needed=depth is None)
         cover, holders = projection.covers(nodes, size)
-        counts = self._recount(nodes, holders)
         levels: list[Level] = []
         for added in count(1):
+            counts = self.plan.keep("counting/recount", nodes=nodes, tally=holders.tally(self.plan, "node"))
             levels.append(Level(nodes, counts, size and size.nodes))
             if size:
                 self._check_results(size, levels, None if depth is None else depth - added + 1)
@@ -48,21 +48,19 @@ class Search:
                 break
             nodes = self._children(nodes, cover, size)
             size = self._size(nodes, needed=depth is None)
-            if cover.words:
-                is_last = added + 1 == depth or bool(size and not size.sibling_pairs)
-                cover = self._after_dense(nodes, cover, size, is_last)
-                counts = self._recount(nodes, cover)
-            else:
-                cover = self._after_sparse(nodes, cover, size)
-                select = "SELECT node, root, items, n AS n11, n_x, n_rival FROM $nodes"
-                counts = self.plan.view("counts", select, nodes=nodes)
+            is_last = added + 1 == depth or bool(size and not size.sibling_pairs)
+            cover, holders = (
+                self._after_dense(nodes, cover, size, is_last)
+                if cover.words
+                else self._after_sparse(nodes, cover, size)
+            )
         return levels
 
     def _children(self, nodes: Sql, cover: Cover, size: LevelSize | None) -> Sql:
         plan = self.plan
         candidates = survivors = size.sibling_pairs if size else 0
+        hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
         if cover.words:
-            hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
             heavy = size and candidates * size.blocks(cover) >= HEAVY_JOIN
             probe = plan.spread(hits, "node") if heavy else hits
             ones = cover.ones(plan, "ones($a & $b)")
@@ -70,14 +68,9 @@ class Search:
         else:
             if candidates > min(self.limits.results, self.limits.candidates):
                 select = "SELECT SUM(CAST(size_of(nodes) AS BIGINT) * (size_of(nodes) - 1)) / 2 FROM $cover"
-                meetings = int(plan.fact(select, cover=cover.rows) or 0)
+                meetings = int(plan.fact(select, cover=hits) or 0)
                 candidates, survivors = min(candidates, meetings), min(candidates, meetings // self.floor)
-            if self.only_hits:
-                select = "SELECT parent, sibling, COUNT(*) AS n FROM $meetings GROUP BY parent, sibling"
-                tally = plan.view("tally", select, meetings=self._meetings(cover))
-            else:
-                tally = Cover(self._meetings(cover), 0).tally(plan, "parent, sibling")
-            pairs = plan.view("sparse_pairs", "SELECT * FROM $tally WHERE n >= $floor", tally=tally, floor=self.floor)
+            pairs = plan.inline("counting/sparse_pairs", meetings=self._meetings(hits), floor=self.floor)
         self.limits.check_candidates(candidates)
         unrelated = unrelated_pair(plan, self.data, Sql("p.label"), Sql("s.label"))
         if survivors > self.limits.results:
@@ -87,9 +80,9 @@ class Search:
             self.limits.check_results(plan.fact("SELECT COUNT(*) FROM $nodes", nodes=children), "frequent itemsets")
         return plan.keep("counting/next_level", pairs=pairs, nodes=nodes, unrelated=unrelated)
 
-    def _after_dense(self, nodes: Sql, cover: Cover, size: LevelSize | None, is_last: bool) -> Cover:
+    def _after_dense(self, nodes: Sql, cover: Cover, size: LevelSize | None, is_last: bool) -> tuple[Cover, Cover]:
         plan = self.plan
-        if self.only_hits:
+        if not self.recounts:
             select = (
                 "SELECT * FROM $nodes WHERE parent IN (SELECT parent FROM $nodes GROUP BY parent HAVING COUNT(*) > 1)"
             )
@@ -103,30 +96,21 @@ class Search:
             cover=cover.rows,
             words=cover.each_word(plan, "$a & $b"),
         )
-        return Cover(rows, cover.words)
+        return Cover(rows, cover.words), Cover(rows, cover.words)
 
-    def _after_sparse(self, nodes: Sql, cover: Cover, size: LevelSize | None) -> Cover:
+    def _after_sparse(self, nodes: Sql, cover: Cover, size: LevelSize | None) -> tuple[Cover, Cover]:
         plan, words = self.plan, words_of(size, dense_by_default=False)
+        holders = rows = plan.inline("counting/surviving_meetings", meetings=self._meetings(cover.rows), nodes=nodes)
         if words:
             placed = plan.keep("counting/renumber", cover=cover.rows, nodes=nodes, shards=self.data.shards)
-            meetings = plan.inline(
-                "counting/meetings", firsts=plan.inline("counting/renumbered", placed=placed, cover=cover.rows)
-            )
-        else:
-            meetings = self._meetings(cover)
-        select = (
-            "SELECT n.node, n.parent, m.part, m.position FROM $meetings AS m"
-            " JOIN $nodes AS n ON n.parent = m.parent AND n.sibling = m.sibling"
-        )
-        rows = plan.view("node_positions", select, meetings=meetings, nodes=nodes)
-        return cover_of(plan, rows, words, may_repeat=False)
+            firsts = plan.inline("counting/renumbered", placed=placed, cover=cover.rows)
+            meetings = plan.inline("counting/meetings", firsts=firsts)
+            rows = plan.inline("counting/surviving_meetings", meetings=meetings, nodes=nodes)
+        return cover_of(plan, rows, words, may_repeat=False), Cover(holders, 0)
 
-    def _meetings(self, cover: Cover) -> Sql:
+    def _meetings(self, cover: Sql) -> Sql:
         select = "SELECT each(nodes) AS one, nodes, part, block AS position FROM $cover"
-        return self.plan.inline("counting/meetings", firsts=self.plan.view("firsts", select, cover=cover.rows))
-
-    def _recount(self, nodes: Sql, cover: Cover) -> Sql:
-        return self.plan.keep("counting/recount", nodes=nodes, tally=cover.tally(self.plan, "node"))
+        return self.plan.inline("counting/meetings", firsts=self.plan.view("firsts", select, cover=cover))
 
     def _size(self, nodes: Sql, needed: bool) -> LevelSize | None:
         select = self.plan.dialect.template("counting/level_size", nodes=nodes)

@@ -184,7 +184,7 @@ def _search(
         select = "SELECT * FROM $members WHERE root IN (SELECT root FROM $roots)"
         starts, members = viable, plan.view("viable_members", select, members=members, roots=viable)
     projection = project(plan, data, members, candidates.pool.slots, total)
-    levels = Search(plan, data, starts, floor, request.limits, only_hits=False).grow(projection, allowed, depth)
+    levels = Search(plan, data, starts, floor, request.limits, recounts=True).grow(projection, allowed, depth)
     additions = plan.stacked("additions", "*", [level.counts for level in levels])
     return plan.inline("schemas/specializations", additions=additions, roots=viable)
 

@@ -53,7 +53,7 @@ class DuckDBEngine(Engine):
         self._owned = ExitStack()
         # Private to this user and removed on close: spilled work, and copies of input that readers need.
         self.folder = Path(self._owned.enter_context(tempfile.TemporaryDirectory(prefix="rulesql-")))
-        self._is_private = connection is None
+        self._is_private, self._keeps_order = connection is None, False
         self.connection = connection or self._connect(threads, memory_limit)
         [(self.branches, collation, order)] = self.rows(_CURRENT_SETTINGS)
         if collation or order.lower().startswith("desc"):
@@ -84,26 +84,26 @@ class DuckDBEngine(Engine):
         with self._owned:
             super().close()
 
+    def _planned(self) -> duckdb.DuckDBPyConnection:
+        """The connection, set to reorder joins or not. That holds for a whole database, so never for a user's."""
+        if self._is_private and self._keeps_order != self.as_written:
+            disabled = "join_order,build_side_probe_side" if self.as_written else ""
+            self.connection.execute(f"SET disabled_optimizers = '{disabled}'")
+            self._keeps_order = self.as_written
+        return self.connection
+
     def _rows(self, select: str) -> list[tuple[Any, ...]]:
-        return self.connection.execute(select).fetchall()
+        return self._planned().execute(select).fetchall()
 
     def _arrow(self, select: str) -> pa.Table:
-        return self.connection.sql(select).to_arrow_table()
+        return self._planned().sql(select).to_arrow_table()
 
     def _columns(self, relation: str) -> tuple[Column, ...]:
         described = self.connection.sql(f"SELECT * FROM {relation}")
         return tuple(map(_column, described.columns, described.types))
 
     def _store(self, name: str, select: str) -> None:
-        # The setting holds for a whole database, so it is never made on a user's.
-        fixed = self._is_private and self.as_written
-        try:
-            if fixed:
-                self.connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
-            self.connection.execute(*self.dialect.store(name, select))
-        finally:
-            if fixed:
-                self.connection.execute("RESET disabled_optimizers")
+        self._planned().execute(*self.dialect.store(name, select))
 
     def _load(self, name: str, table: pa.Table) -> None:
         self.connection.register(f"{name}_given", table)

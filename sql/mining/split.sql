@@ -1,6 +1,7 @@
 -- Forming rules.
 -- Takes rules, or itemsets as rules with no consequent. Moves one more item to the consequent, in label order
 -- so that each split is made once, and looks up the counts of both sides.
+-- Join as written.
 SELECT r.antecedent, r.consequent, r.n11, x.n AS n_x, y.n AS n_y
 FROM (
   SELECT without(antecedent, label) AS antecedent, plus(consequent, list_of(label)) AS consequent, n11

@@ -38,9 +38,10 @@ def ratio(numerator, denominator):
 class Taxonomy:
     """`steps[node][d]` holds the node's ancestors d + 1 steps up."""
 
-    def __init__(self, steps, families):
+    def __init__(self, steps, families, chains=()):
         self.steps = steps
         self.families = families  # sets whose members are all related
+        self.chains = chains  # the rows of a levels table, where a concept is under those that follow it
         self.concepts = {concept for node in steps for concept in self.ancestors(node)}
         self.depth = max(map(len, steps.values()), default=0)
 
@@ -50,12 +51,12 @@ class Taxonomy:
         steps, families = defaultdict(list), []
         for item, *cells in rows:
             chain = [f"{column}={cell}" for column, cell in zip(columns[1:], cells, strict=True) if cell]
-            families.append({item, *chain})
+            families.append([item, *chain])
             for distance, concept in enumerate(chain):
                 if distance == len(steps[item]):
                     steps[item].append(set())
                 steps[item][distance].add(concept)
-        return cls(dict(steps), families)
+        return cls(dict(steps), families, families)
 
     @classmethod
     def edges(cls, pairs):
@@ -72,7 +73,8 @@ class Taxonomy:
         return set().union(*self.steps.get(node, ()))
 
     def under(self, concept):
-        return {node for node in self.steps if concept in self.ancestors(node)}
+        lower = {label for chain in self.chains if concept in chain for label in chain[: chain.index(concept)]}
+        return lower | {node for node in self.steps if concept in self.ancestors(node)}
 
     def climb(self, item, level):
         """The ancestor `level` steps up, or the top one, and the steps taken to it."""
