@@ -2,15 +2,16 @@
 
 import os
 from contextlib import contextmanager
+from itertools import cycle
 
 import pytest
 from hypothesis import Phase, settings
 
 import rulesql
-from rulesql.compiler import covers
+from rulesql.compiler import covers, ratings
 from tests import oracle
 
-COVERS = ("dense", "sparse")
+COVERS = ("dense", "sparse", "alternating")  # the last is sparse on one level and dense on the next
 EXAMPLES = int(os.environ.get("RULESQL_EXAMPLES", "1"))  # a multiplier, for a longer search by hand
 
 
@@ -24,6 +25,13 @@ def opened(case, cover):
     with pytest.MonkeyPatch.context() as patch:
         for threshold in ("DENSE_FOR_PAIRS", "DENSE_FOR_LOOKUPS"):
             patch.setattr(covers, threshold, 0 if cover == "dense" else float("inf"))
+        if cover == "alternating":
+            turns = cycle([0, 1])
+            patch.setattr(covers, "chosen_words", lambda density, threshold, size: next(turns) * covers.words_for(size))
+        # Half of the cases take the paths of large data.
+        if case.seed % 2:
+            patch.setattr(ratings, "WORTH_RANGING", 0)
+            patch.setattr(covers, "HEAVY_JOIN", 0)
         with rulesql.open(case.table, **case.read) as data:
             data._data.packs_columns &= cover == "dense"
             yield data

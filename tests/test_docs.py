@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-# `sh` blocks install the project: test_packaging.py and .ci/run run those. `text` is not code.
-KINDS = {"console", "python", "sh", "text"}
+# `sh` blocks install the project: test_packaging.py and .ci/run run those. `text` and `json` are not code.
+KINDS = {"console", "json", "python", "sh", "text"}
 
 
 def run(command, folder, **options):

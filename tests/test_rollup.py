@@ -24,7 +24,7 @@ def edges(text):
 MILK_AND_BREAD = edges("milk1>milk milk2>milk milk3>milk milk4>milk milk5>milk bread1>bread bread2>bread")
 
 
-@pytest.mark.parametrize("cover", COVERS)
+@pytest.mark.parametrize("cover", COVERS[:2])
 @pytest.mark.parametrize("form", strategies.ANY_TAXONOMY)
 @examples(8)
 @given(data=st.data(), options=strategies.rollup_options(), is_mined=st.booleans())

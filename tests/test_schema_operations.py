@@ -52,3 +52,11 @@ class TestAgainstTheOracle:
     @given(data=st.data())
     def test_word_and_block_boundaries(self, operation, layout, cover, size, data):
         check_drawn(data.draw, data.draw(strategies.cases([layout], sizes=[size])), cover, operation)
+
+
+@pytest.mark.parametrize("operation", ["specialize", "exceptions"])
+@examples(6)
+@given(data=st.data(), case=strategies.cases(["long"], sizes=(200, 1025)))
+def test_a_search_that_turns_dense_keeps_its_parts_apart(operation, data, case):
+    schemas = data.draw(strategies.schemas(case, conditions=(0, 1), stars=False))
+    check(case, "alternating", operation, schemas, max_k=4, min_count=2)

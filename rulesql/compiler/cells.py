@@ -83,7 +83,9 @@ class LongCells(Cells):
             self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $rows WHERE tid IS NOT NULL", rows=rows)
         self._rows, self._item = rows, layout.item
         by_bits = self.numbered and plan.database and plan.database.in_process
-        self.census = plan.dialect.template(f"transactions/count_{'integer_' if by_bits else ''}keys", rows=rows)
+        self.census = plan.dialect.template(
+            "transactions/count_integer_keys" if by_bits else "transactions/count_keys", rows=rows
+        )
         self.cells = plan.view(
             "cells", "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND label IS NOT NULL", rows=rows
         )

@@ -1,7 +1,7 @@
 """A cover says which transactions hold an itemset.
 
 A dense one has a row for each block of positions, with a bit for each. A sparse one has no words: its block
-is one transaction. The same joins serve both.
+is one transaction.
 """
 
 from dataclasses import dataclass

@@ -88,7 +88,7 @@ class Itemsets:
             named = plan.facts(plan.sql("SELECT DISTINCT label FROM $members", members=self._members))
             slots = self._slots if named is None else [label for (label,) in named]
             words, positions = covers.words_for(data.count), data.placed(plan, data.keys)
-            cover = data.wide.packed(plan, positions, data.wide.columns_for(slots), words)
+            cover = data.wide.packed(plan, positions, data.wide.columns_for(slots), words, data.count)
             if compared := data.wide.compared(plan, slots):
                 select = "SELECT c.item, p.position FROM $compared AS c JOIN $positions AS p ON p.tid = c.tid"
                 placed = plan.view("placed", select, compared=compared, positions=positions)

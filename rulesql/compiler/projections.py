@@ -81,7 +81,7 @@ class Masked:
         runs = min(_MOST_RUNS, (data.count or 0) // _MANY_BLOCKS + 1)
         positions = plan.keep("counting/place_once", members=members, shards=data.shards, runs=runs)
         columns = data.wide.columns_for(slots)
-        items = data.wide.packed(plan, positions, columns, words)
+        items = data.wide.packed(plan, positions, columns, words, data.count)
         select = "SELECT m.root, m.part, p.position FROM $members AS m JOIN $positions AS p ON p.tid = m.tid"
         masks = pack(plan, plan.view("placed", select, members=members, positions=positions), "root, part", words)
         both = items.each_word(plan, "$a & $b")

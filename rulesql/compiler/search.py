@@ -8,7 +8,8 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from rulesql.compiler.covers import HEAVY_JOIN, Cover
+from rulesql.compiler import covers
+from rulesql.compiler.covers import Cover
 from rulesql.compiler.limits import Limits
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.pool import unrelated_pair
@@ -61,7 +62,7 @@ class Search:
         candidates = survivors = size.sibling_pairs if size else 0
         hits = plan.view("hits", "SELECT * FROM $cover WHERE (part & 1) = 1", cover=cover.rows)
         if cover.words:
-            heavy = size and candidates * size.blocks(cover) >= HEAVY_JOIN
+            heavy = size and candidates * size.blocks(cover) >= covers.HEAVY_JOIN
             probe = plan.spread(hits, "node") if heavy else hits
             ones = cover.ones(plan, "ones($a & $b)")
             pairs = plan.inline("counting/dense_pairs", probe=probe, hits=hits, ones=ones, floor=self.floor)
@@ -87,7 +88,7 @@ class Search:
                 "SELECT * FROM $nodes WHERE parent IN (SELECT parent FROM $nodes GROUP BY parent HAVING COUNT(*) > 1)"
             )
             nodes = plan.view("with_siblings", select, nodes=nodes)
-        heavy = size and size.nodes * size.blocks(cover) >= HEAVY_JOIN
+        heavy = size and size.nodes * size.blocks(cover) >= covers.HEAVY_JOIN
         rows = plan.step(
             "counting/next_cover",
             kept=not is_last,

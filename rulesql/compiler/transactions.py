@@ -38,7 +38,7 @@ class Transactions:
         self.keys = self.source.keys
         self.wide = self.source if isinstance(self.source, WideCells) else None
         self.ancestry = ancestry
-        # A wide table is as compact as its encoding would be.
+        # A wide table is already as compact as its encoding would be.
         self.encoded = bool(plan.database and plan.database.in_process and not self.wide)
         self.packs_columns = bool(self.wide and not ancestry)
 

@@ -10,6 +10,7 @@ from rulesql.compiler.cells import RowCells
 from rulesql.compiler.covers import Cover, in_blocks, pack_blocks
 from rulesql.compiler.labels import among, bin_of, case, known_number, matching, prefix_of, text_of
 from rulesql.compiler.plan import Plan
+from rulesql.compiler.ratings import pack_ratings, ranges_of
 from rulesql.dialects import Sql, joined
 from rulesql.errors import SchemaError
 from rulesql.layouts import Column, Kind, Wide
@@ -48,13 +49,18 @@ class WideCells(RowCells[Wide]):
         marked = plan.named("marks", plan.dialect.unpivot(rows, "rulesql_tid", marks))
         return plan.view("compared", "SELECT rulesql_tid AS tid, by_code(name) AS item FROM $marked", marked=marked)
 
-    def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], words: int) -> Cover:
-        """The dense cover of each item in these columns, over the rows that have a position."""
-        selects, spots = [], in_blocks(plan, positions, words)
-        for group, cells, value in self._groups(columns):
+    def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], words: int, n: int | None) -> Cover:
+        """The dense cover of each item in these columns, over the rows that have a position. There are `n` in all."""
+        spots = in_blocks(plan, positions, words)
+
+        def placed(group: Sequence[Column]) -> Sql:
             select = "SELECT r.*, rulesql_block, rulesql_spot FROM $rows AS r JOIN $spots AS p ON p.tid = r.rulesql_tid"
-            placed = plan.view("placed_rows", select, rows=self.rows(plan, group), spots=spots)
-            unpivoted = plan.dialect.unpivot(placed, "rulesql_block, rulesql_spot", cells, with_nulls=True)
+            return plan.view("placed_rows", select, rows=self.rows(plan, group), spots=spots)
+
+        ratings = ranges_of(plan, self.rows(plan, columns), columns, n)
+        selects = [pack_ratings(plan, placed(list(ratings)), ratings, words)] if ratings else []
+        for group, cells, value in self._groups([column for column in columns if column not in ratings]):
+            unpivoted = plan.dialect.unpivot(placed(group), "rulesql_block, rulesql_spot", cells, with_nulls=True)
             cover = pack_blocks(plan, plan.named("cells", unpivoted), "name, cell", words, kept=False)
             # Labels are made after the grouping, on a fraction of the rows.
             select = "SELECT by_code(name || $value) AS item, block, $words FROM $cover AS a WHERE $value IS NOT NULL"
