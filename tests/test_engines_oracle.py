@@ -100,6 +100,8 @@ def run_watching_plans(site, case):
         columns.update(funnelled(frame._jdf.queryExecution().executedPlan()))
         return frame
 
+    # With the one partition that the tests run on, Spark would rightly gather everything in it.
+    site.connection.conf.set("spark.sql.shuffle.partitions", "2")
     site.connection.sql = watched
     rows = run(site, case)
     assert columns, "the count of transactions, at least, ends in one partition"
