@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from contextlib import closing, contextmanager
 from decimal import Decimal
@@ -242,10 +243,12 @@ def meanwhile(action):
 
 
 def ctrl_c():
+    time.sleep(0.2)  # a signal that comes just before a wait does not end it
     os.kill(os.getpid(), signal.SIGINT)
 
 
 def test_ctrl_c_stops_a_mysql_query_on_the_server(mysql, mysql_url):
+    signal.siginterrupt(signal.SIGINT, False)  # as importing Polars does
     with (
         meanwhile(lambda: eventually(lambda: sleeping(mysql)) and ctrl_c()),
         pytest.raises(KeyboardInterrupt),

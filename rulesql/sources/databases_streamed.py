@@ -18,6 +18,8 @@ from rulesql.sources.databases_base import Database, Take
 from rulesql.sources.databases_urls import Address
 
 _BATCH_CELLS = 200_000
+# Seconds. Once Polars is imported, Ctrl-C ends only a read that has a timeout.
+_LONGEST_WAIT = 20 * 24 * 3600
 _MYSQL_PARAMETERS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key", "charset")
 
 
@@ -114,6 +116,7 @@ class MySQL(Streamed):
                 conv=self._driver.converters.encoders,  # no decoders: Arrow converts a column at a time
                 cursorclass=self._driver.cursors.SSCursor,
                 init_command="SET SESSION TRANSACTION READ ONLY",
+                read_timeout=_LONGEST_WAIT,
                 **parameters,
             )
         except (self._driver.Error, OSError, ValueError) as error:
