@@ -27,7 +27,7 @@ def opened(case, cover):
             patch.setattr(covers, threshold, 0 if cover == "dense" else float("inf"))
         if cover == "alternating":
             turns = cycle([0, 1])
-            patch.setattr(covers, "chosen_words", lambda density, threshold, size: next(turns) * covers.words_for(size))
+            patch.setattr(covers, "chosen_width", lambda density, threshold, size: next(turns) * covers.width_for(size))
         # Half of the cases take the paths of large data.
         if case.seed % 2:
             patch.setattr(ratings, "WORTH_RANGING", 0)

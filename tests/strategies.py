@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from tests import oracle
 from tests.oracle import All, Comparison, Each, Maybe, One
 
-SIZES = (40, 63, 64, 65, 129, 1023, 1024, 1025, 12, 1, 200, 2049)
+SIZES = (40, 64, 127, 128, 129, 1023, 1024, 1025, 12, 1, 200, 2049)
 # Code-point order differs here from alphabetical, numeric and UTF-16 order.
 ITEMS = ("tea", "Jam", "oat milk", "10", "9", "éclair", "a,b", "it's", "\U0001f375", "\uff5e")
+CODES = ("0", "7", "10", "9", "-3", "70000", "9223372036854775807", "-9223372036854775808")
 COLUMNS = {
     "q1": (pa.int64(), [1, 2, 10]),
     "Q10": (pa.string(), ["yes", "No", "so, so"]),
@@ -89,7 +90,8 @@ def _taxonomy(random, form, items):
 
 def long_case(n, seed, form):
     random = Random(seed)
-    items = random.sample(ITEMS, random.randint(5, 7))
+    has_codes = random.random() < 0.3
+    items = random.sample(CODES if has_codes else ITEMS, random.randint(5, 7))
     chances = random.choice([(0.15, 0.5, 0.9), (0.15, 0.5, 0.9), (0.05, 0.2, 0.7), (0.4, 0.8, 1)])
     habits = [{item: random.choice(chances) for item in items} for _ in range(3)]
     key_type, key_of = random.choice(
@@ -99,13 +101,15 @@ def long_case(n, seed, form):
     for key in map(key_of, range(n)):
         basket = [item for item, chance in random.choice(habits).items() if random.random() < chance]
         if not basket or random.random() < 0.05:
-            basket = [random.choice([None, ""])]
+            basket = [None if has_codes else random.choice([None, ""])]
         pairs += [(key, item) for item in basket + basket[: random.random() < 0.2]]
     pairs += [(None, item) for item in items[: random.randrange(2)]]
     random.shuffle(pairs)
     options, taxonomy = _taxonomy(random, form, oracle.Data.long(pairs).items)
     read = {"layout": "long", "transaction": "basket", "item": "item", **options}
     table = arrow(("basket", "item"), pairs, (key_type, pa.string()))
+    if has_codes:
+        table = table.set_column(1, "item", table["item"].cast(pa.int64()))
     return Case(table, read, oracle.Data.long(pairs, taxonomy), seed)
 
 

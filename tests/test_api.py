@@ -114,6 +114,25 @@ def test_a_wide_table_that_grows_is_counted_afresh(connection):
     assert (rule.n11, rule.n00) == (70, 10)
 
 
+def test_a_file_that_changes_is_counted_afresh(connection, tmp_path):
+    path, counts = str(tmp_path / "sales.parquet"), []
+    baskets = "SELECT i // 2 AS tid, i % 2 AS item FROM range({}) r(i)"
+    connection.sql(baskets.format(20)).write_parquet(path)
+    with rulesql.open(path) as data:
+        for rows in (20, 81):
+            connection.sql(baskets.format(rows)).write_parquet(path)
+            counts += [(rule.n11, rule.n10, rule.n00) for rule in data.confirm("[0] -> [1]")]
+    assert counts == [(10, 0, 0), (40, 1, 0)]
+
+
+def test_an_item_is_found_beyond_the_first_rows(connection):
+    rows = "SELECT i AS tid, 'common' AS item FROM range(50000) r(i) UNION ALL SELECT 49999, 'rare'"
+    with rulesql.open(connection.sql(rows).to_arrow_table()) as data:
+        assert [(rule.n11, rule.n10) for rule in data.confirm("[common] -> [rare]")] == [(1, 49999)]
+        with pytest.raises(rulesql.SchemaError, match="rare"):
+            data.confirm("[common] -> [rarer]")
+
+
 def test_a_collation_merges_no_items(connection):
     connection.execute("CREATE TABLE sales (tid INT, item TEXT COLLATE NOCASE)")
     connection.execute("INSERT INTO sales VALUES (1, 'a'), (1, 'c'), (2, 'A'), (2, 'c')")

@@ -32,10 +32,12 @@ PAIRS = [(key, item) for key in range(70) for item in _random.choices(ITEMS, k=_
 PAIRS += [(70, None), (None, TEA)]
 _ANSWERS = [[TEA, JAM, None], [OAT, RYE, ""], [EGG, FIG], [20.0, 35.5, 50.0, None], [True, False]]
 SURVEY = [dict(zip(COLUMNS, map(_random.choice, _ANSWERS), strict=True)) for _ in range(70)]
+CODED = [(key, item and str(ITEMS.index(item) * 5 - 5)) for key, item in PAIRS]
 BASKETS = oracle.Data.long(PAIRS).baskets
 
 TABLES = {
     "orders": pa.table(list(zip(*PAIRS, strict=True)), [KEY, ITEM]),
+    "coded": pa.table(list(zip(*CODED, strict=True)), [KEY, ITEM]).cast(pa.schema({KEY: "int64", ITEM: "int32"})),
     "catalogue": pa.table(list(zip(*CATALOGUE, strict=True)), [ITEM, AISLE, FLOOR]),
     "survey": pa.Table.from_pylist(SURVEY),
     "baskets": pa.table({ITEM: [sorted(basket) for basket in BASKETS.values()]}),
@@ -50,6 +52,7 @@ class Source(NamedTuple):
 
 
 LONG = Source("orders", {"transaction": KEY, "item": ITEM}, oracle.Data.long(PAIRS))
+CODES = Source("coded", LONG.reading, oracle.Data.long(CODED))
 WIDE = Source("survey", {"layout": "wide", "columns": COLUMNS}, oracle.Data.wide(SURVEY))
 LISTED = Source("baskets", {"layout": "list", "item": ITEM}, LONG.data)
 ONEHOT = Source("marks", {"layout": "onehot", "columns": ITEMS}, LONG.data)
@@ -132,6 +135,7 @@ CASES = {
         LONG, "specialize", [schema([One((TEA, RYE))], [JAM])], {"max_k": 2, "min_count": 2, "productive": True}
     ),
     "specialize concepts": Case(TREE, "specialize", [schema([f"{AISLE}=sweet"], [TEA])], {"min_count": 2}),
+    "specialize codes": Case(CODES, "specialize", [schema([One(("-5", "10"))], ["0"])], {"min_count": 2}),
     "generalize": Case(ONEHOT, "generalize", [schema([TEA, OAT, SALT], [FIG])], {"max_k": 2}),
     "exceptions": Case(LONG, "exceptions", [schema([TEA], [Maybe(EGG), JAM])], {"min_count": 2}),
     "exceptions wide": Case(

@@ -47,7 +47,7 @@ class TestAgainstTheOracle:
         case = data.draw(strategies.cases([layout], strategies.ANY_TAXONOMY, sizes=(40, 65, 129)))
         check_drawn(data.draw, case, cover, operation)
 
-    @pytest.mark.parametrize("size", [63, 64, 65, 1023, 1024, 1025])
+    @pytest.mark.parametrize("size", [63, 64, 65, 127, 128, 129, 1023, 1024, 1025])
     @examples(2)
     @given(data=st.data())
     def test_word_and_block_boundaries(self, operation, layout, cover, size, data):

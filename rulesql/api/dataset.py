@@ -141,7 +141,8 @@ class Dataset(Operations[Rules, Result]):
         return Plan(self._engine.dialect, self._runner)
 
     def _transactions(self) -> Transactions:
-        return transactions_of(self._new_plan(), self._source.layout, self._ancestry)
+        self._version = self._source.version()
+        return transactions_of(self._new_plan(), self._source.layout, self._ancestry, self._source.is_local)
 
     def _rules(self, operation: str, compile_: Compile, rules: object = None) -> Rules:
         return self._run(Rules, operation, compile_, rules)
@@ -151,8 +152,9 @@ class Dataset(Operations[Rules, Result]):
 
     def _run(self, kind: type[R], operation: str, compile_: Compile, rules: object) -> R:
         with self._plan() as plan:
-            if self._asked and not self._data.encoded:
-                # It is read where it lies, so it may have changed, and an old N would not fit the new counts.
+            may_differ = self._source.version() != self._version if self._source.is_local else self._asked
+            if may_differ and not self._data.without_concepts.encoded:
+                # It is read where it lies, and an old N would not fit the new counts.
                 self._runner.release(self._data.plan.steps)
                 self._data = self._transactions()
             if not self._data.count:

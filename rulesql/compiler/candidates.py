@@ -202,7 +202,7 @@ class Candidates:
             fits=self._fits(Sql("t.label")),
         )
         depth = max(sum(grown for *_, grown in self._wildcards(shape)) for shape in self.shapes)
-        projection = project(plan, data, members, wildcards, int(total[0] or 0) if total else None)
+        projection = project(plan, data, members, wildcards, int(total[0] or 0) if total else None, depth)
         levels = Search(plan, data, roots, self.floor, self._request.limits).grow(projection, allowed, depth)
         select = (
             "SELECT s.shape, n.node * $depth + $size AS offer, n.items"

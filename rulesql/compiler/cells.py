@@ -1,4 +1,4 @@
-"""Each layout as the same two relations: `keys` (tid, key) and `cells` (tid, label), where rows may repeat."""
+"""Each layout as the same two relations: `keys` (tid, key) and `cells` (tid, label, ...), where rows may repeat."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -21,6 +21,8 @@ class Cells:
     cells: Sql
     census: Sql  # a SELECT of N, and of the rows that have no key
     numbered = True  # whether tids are integers
+    code = Sql("label")  # the column of `cells` that is quickest to group and join
+    is_plain = False  # whether `cells` are just two columns of the source, so that a copy would read little faster
 
     def __init__(self, plan: Plan, key: Sequence[Column]) -> None:
         self.plan = plan
@@ -32,15 +34,15 @@ class Cells:
         return plan.view("named_cells", "SELECT * FROM $cells AS c WHERE $wanted", cells=self.cells, wanted=wanted)
 
     def tally(self, plan: Plan) -> Sql:
-        """(label, n), where n counts rows."""
-        rows, label = self.stored(plan)
-        return plan.view(
-            "tally", "SELECT cell, $label AS label, COUNT(*) AS n FROM $rows GROUP BY cell", rows=rows, label=label
-        )
+        """(code, label, n), where n counts rows."""
+        return self.tally_of(plan, self.cells)
 
-    def stored(self, plan: Plan) -> tuple[Sql, Sql]:
-        """The cells as (tid, cell) in the form that is quickest to group and join, and the label of a `cell`."""
-        return plan.view("stored_cells", "SELECT tid, label AS cell FROM $cells", cells=self.cells), Sql("cell")
+    def tally_of(self, plan: Plan, rows: Sql) -> Sql:
+        select = "SELECT $code AS code, $label AS label, COUNT(*) AS n FROM $rows AS r GROUP BY r.$code"
+        return plan.view("tally", select, code=self.code, label=self.label_of(self.code), rows=rows)
+
+    def label_of(self, code: Sql) -> Sql:
+        return code if self.code == Cells.code else text_of(self.plan.dialect, code, "integer")
 
     def _text(self, column: Column) -> Sql:
         return text_of(self.plan.dialect, self.plan.dialect.identifier(column.name), column.kind)
@@ -65,44 +67,47 @@ class LongCells(Cells):
             source=Sql(layout.relation.sql),
         )
         complete = all_of(*(plan.sql("$part IS NOT NULL", part=part) for part in parts))
+        in_process = bool(plan.database and plan.database.in_process)
+        self.code = Sql("cell") if layout.item.kind == "integer" else Cells.code
+        self._filled = plan.view(
+            "filled_rows",
+            "SELECT * FROM $rows WHERE $complete AND $code IS NOT NULL",
+            rows=rows,
+            complete=complete,
+            code=self.code,
+        )
         self.numbered = layout.transaction[0].kind == "integer"
-        if len(parts) > 1 or (not self.numbered and plan.database and plan.database.in_process):
+        if len(parts) > 1 or (not self.numbered and in_process):
             self.numbered = True
             ids = plan.keep("transactions/number_keys", keys=commas(parts), rows=rows, complete=complete)
-            same = all_of(*(Sql(f"r.{part.text} = k.{part.text}") for part in parts))
-            rows = plan.view(
-                "keyed_rows",
-                "SELECT k.tid, r.label, r.cell FROM $rows AS r LEFT JOIN $ids AS k ON $same",
-                rows=rows,
-                ids=ids,
-                same=same,
-            )
             self.keys = plan.view("keys", "SELECT tid, $key AS key FROM $ids", key=self._shown_key(parts), ids=ids)
+            self.census = plan.dialect.template("transactions/count_ids", ids=ids, rows=rows, complete=complete)
+            self.cells = plan.view(
+                "cells",
+                "SELECT k.tid, r.label, r.cell FROM $rows AS r JOIN $ids AS k ON $same",
+                rows=self._filled,
+                ids=ids,
+                same=all_of(*(Sql(f"r.{part.text} = k.{part.text}") for part in parts)),
+            )
         else:
-            rows = plan.view("keyed_rows", "SELECT key0 AS tid, label, cell FROM $rows", rows=rows)
-            self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $rows WHERE tid IS NOT NULL", rows=rows)
-        self._rows, self._item = rows, layout.item
-        by_bits = self.numbered and plan.database and plan.database.in_process
-        self.census = plan.dialect.template(
-            "transactions/count_integer_keys" if by_bits else "transactions/count_keys", rows=rows
-        )
-        self.cells = plan.view(
-            "cells", "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND label IS NOT NULL", rows=rows
-        )
+            self.is_plain = True
+            tids = plan.view("tids", "SELECT key0 AS tid FROM $rows", rows=rows)
+            self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $tids WHERE tid IS NOT NULL", tids=tids)
+            self.census = plan.dialect.template(
+                "transactions/count_integer_keys" if in_process else "transactions/count_keys", rows=tids
+            )
+            self.cells = plan.view("cells", "SELECT key0 AS tid, label, cell FROM $rows", rows=self._filled)
 
     def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
-        if self._item.kind != "integer" or not all(isinstance(slot, str) for slot in slots):
+        if self.code == Cells.code or not all(isinstance(slot, str) for slot in slots):
             return super().cells_for(plan, slots)
         # Compared as stored, so that an index or a file's statistics can serve.
         codes = [slot for slot in slots if isinstance(slot, str) and re.fullmatch("0|-?[1-9][0-9]{0,19}", slot)]
-        select = "SELECT tid, label FROM $rows WHERE tid IS NOT NULL AND cell IN (NULL, $codes)"
-        return plan.view("named_cells", select, rows=self._rows, codes=commas(map(Sql, sorted(codes))))
+        select = "SELECT * FROM $cells WHERE cell IN ($codes)"
+        return plan.view("named_cells", select, cells=self.cells, codes=commas(map(Sql, sorted(codes) or ["NULL"])))
 
-    def stored(self, plan: Plan) -> tuple[Sql, Sql]:
-        if self._item.kind != "integer":
-            return super().stored(plan)
-        select = "SELECT tid, cell FROM $rows WHERE tid IS NOT NULL AND cell IS NOT NULL"
-        return plan.view("stored_cells", select, rows=self._rows), text_of(plan.dialect, Sql("cell"), "integer")
+    def tally(self, plan: Plan) -> Sql:
+        return self.tally_of(plan, self._filled)
 
     def _key(self, column: Column) -> Sql:
         cell = self.plan.dialect.identifier(column.name)

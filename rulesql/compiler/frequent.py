@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.pool import Pool
-from rulesql.compiler.projections import Whole, project
+from rulesql.compiler.projections import FirstLevel, Whole, project
 from rulesql.compiler.requests import Request
 from rulesql.compiler.search import Search
 from rulesql.compiler.transactions import Transactions
@@ -27,13 +27,12 @@ def frequent_itemsets(plan: Plan, data: Transactions, pool: Pool, request: Reque
     least = request.thresholds.least_in(plan, data)
     allowed = pool.has(Sql("t.label"))
     root = plan.view("root", "SELECT 0 AS root, text_list() AS items, $n AS n, $least AS min_n", n=data.n, least=least)
+    projection: FirstLevel
     if data.wide:
         members = plan.view("everyone", "SELECT 0 AS root, 1 AS part, tid FROM $keys", keys=data.keys)
-        projection = project(plan, data, members, pool.slots, data.count)
+        projection = project(plan, data, members, pool.slots, data.count, longest)
     else:
         projection = Whole(plan, data)
     search = Search(plan, data, root, request.thresholds.least(data.count), request.limits)
-    first, *deeper = search.grow(projection, allowed, longest)
-    singles = plan.view("singles", "SELECT items, n11 AS n FROM $counts", counts=first.counts)
-    sizes = [level.size or 0 for level in (first, *deeper)]
-    return Frequent([singles, *(level.nodes for level in deeper)], sizes, root)
+    levels = search.grow(projection, allowed, longest)
+    return Frequent([level.nodes for level in levels], [level.size or 0 for level in levels], root)

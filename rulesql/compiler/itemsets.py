@@ -1,7 +1,6 @@
 """Counts given itemsets and rules: any number of them, of any sizes, in one batch."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from itertools import pairwise
 
 from rulesql.compiler import covers
@@ -43,10 +42,20 @@ class Itemsets:
         self.sides = sides_of(plan, rows, sides)
         self.sets = sets_of(plan, self.sides)
         select = "SELECT id, size_of(items) AS size, each(items) AS label FROM $sets"
-        self._members = data.coded(plan, plan.view("set_labels", select, sets=self.sets))
+        self._labels = plan.view("set_labels", select, sets=self.sets)
+        self._codes: Sql | None = None
+        if plan.database and not data.packs_columns:
+            self._codes, self._held = self._coded_cells()
+            select = "SELECT s.id, s.size, d.code AS item FROM $labels AS s JOIN $codes AS d ON d.label = s.label"
+            members = plan.view("set_items", select, labels=self._labels, codes=self._codes)
+        else:
+            cells = data.labelled(plan, data.cells_for(plan, slots))
+            select = "SELECT tid, label AS item FROM $cells"
+            self._held = plan.view("held_items", select, kept=not data.packs_columns, cells=cells)
+            members = plan.view("set_items", "SELECT id, size, label AS item FROM $labels", labels=self._labels)
         column = "item_at(items, LEAST(size, $place)) AS $name"
         columns = commas(plan.sql(column, place=i, name=Sql(f"item{i}")) for i in range(1, self._longest + 1))
-        self._spelled = plan.keep("counting/spell_sets", members=self._members, columns=columns)
+        self._spelled = plan.keep("counting/spell_sets", members=members, columns=columns)
 
     def holders(self, with_empty_set: bool) -> Sql:
         """(id, tid) for each set and each transaction that holds it."""
@@ -63,49 +72,52 @@ class Itemsets:
         cover = Cover(holders, 0) if holders else self._covers()
         return plan.keep("counting/set_counts", sets=self.sets, cover=cover.rows, ones=cover.ones(plan), n=self._data.n)
 
-    @cached_property
-    def _held(self) -> Sql:
-        """(tid, item) for the items of the sets."""
+    def _coded_cells(self) -> tuple[Sql, Sql]:
+        """A code for each item of the sets, rising with its count; and their cells as (tid, item) with those codes."""
         plan, data = self._plan, self._data
-        narrowed = plan.database and any(isinstance(slot, Wildcard) for slot in self._slots)
-        return plan.view(
-            "held_items",
-            "SELECT tid, item FROM $cells WHERE $wanted",
-            kept=not data.encoded and not data.packs_columns,
-            cells=data.cells_for(plan, self._slots),
-            wanted=plan.sql("item IN (SELECT item FROM $members)", members=self._members) if narrowed else True,
+        cells = data.cells_for(plan, self._slots)
+        if data.encoded or (Wildcard() in self._slots and not data.wide):
+            items = data.items
+        else:
+            cells = plan.view("held_cells", "SELECT * FROM $cells", kept=True, cells=cells)
+            select = "SELECT item, COUNT(*) AS n FROM $cells GROUP BY item"
+            items = data.labelled(plan, plan.view("tally", select, cells=cells))
+        select = (
+            "SELECT ranked_id(n, label) AS code, item, label, n FROM $items WHERE label IN (SELECT label FROM $labels)"
         )
+        codes = plan.view("codes", select, kept=True, items=items, labels=self._labels)
+        select = "SELECT c.tid, d.code AS item FROM $cells AS c JOIN $codes AS d ON d.item = c.item"
+        return codes, plan.view("held_items", select, cells=data.cells if data.encoded else cells, codes=codes)
 
     def _sparse(self) -> Cover:
         # A row of a wide table holds an item once, unless that is a concept.
         select = f"SELECT {'' if self._data.packs_columns else 'DISTINCT'} item, tid AS block FROM $held"
-        kept = not self._data.packs_columns or self._longest > 1
-        return Cover(self._plan.view("item_holders", select, kept=kept, held=self._held), 0)
+        return Cover(self._plan.view("item_holders", select, kept=self._longest > 1, held=self._held), 0)
 
     def _item_covers(self) -> Cover:
         plan, data = self._plan, self._data
         if data.wide and data.packs_columns:
-            named = plan.facts(plan.sql("SELECT DISTINCT label FROM $members", members=self._members))
+            named = plan.facts(plan.sql("SELECT DISTINCT label FROM $labels", labels=self._labels))
             slots = self._slots if named is None else [label for (label,) in named]
-            words, positions = covers.words_for(data.count), data.placed(plan, data.keys)
-            cover = data.wide.packed(plan, positions, data.wide.columns_for(slots), words, data.count)
+            width, positions = covers.width_for(data.count), data.placed(plan, data.keys)
+            cover = data.wide.packed(plan, positions, data.wide.columns_for(slots), width, data.count)
             if compared := data.wide.compared(plan, slots):
                 select = "SELECT c.item, p.position FROM $compared AS c JOIN $positions AS p ON p.tid = c.tid"
                 placed = plan.view("placed", select, compared=compared, positions=positions)
-                both = [cover.rows, pack(plan, placed, "item", words).rows]
-                return Cover(plan.stacked("item_covers", "*", both, kept=True), words)
+                both = [cover.rows, pack(plan, placed, "item", width).rows]
+                return Cover(plan.stacked("item_covers", "*", both, kept=True), width)
             return cover
-        select = "SELECT COUNT(*), COUNT(DISTINCT item) FROM $held"
-        rows, items = plan.statistics(plan.sql(select, held=self._held)) or (0, 0)
+        sizes = self._codes and plan.statistics(plan.sql("SELECT SUM(n), COUNT(*) FROM $codes", codes=self._codes))
+        rows, items = sizes or (0, 0)
         n = data.count or 0
-        words = covers.chosen_words(rows / items / n, covers.DENSE_FOR_LOOKUPS, n) if rows else 0
-        return pack(plan, data.placed(plan, self._held), "item", words) if words else self._sparse()
+        width = covers.chosen_width(int(rows) / items / n, covers.DENSE_FOR_LOOKUPS, n) if rows else 0
+        return pack(plan, data.placed(plan, self._held), "item", width) if width else self._sparse()
 
     def _covers(self) -> Cover:
         plan, items = self._plan, self._item_covers()
         (sets,) = plan.statistics(plan.sql("SELECT COUNT(*) FROM $sets", sets=self._spelled)) or (0,)
-        if sets * ((self._data.count or 0) // 1024 + 1) < covers.HEAVY_JOIN:
-            return Cover(self._intersect(items, self._spelled, self._longest), items.words)
+        if sets * ((self._data.count or 0) // covers.WIDEST + 1) < covers.HEAVY_JOIN:
+            return Cover(self._intersect(items, self._spelled, self._longest), items.width)
         # Each class of sizes gets a chain no longer than it needs, and the chains share the cores.
         bounds = [0, *(size for size in _SIZE_CLASSES if size < self._longest), self._longest]
         chains = []
@@ -113,7 +125,7 @@ class Itemsets:
             select = "SELECT * FROM $sets WHERE size > $shorter AND size <= $longest"
             some = plan.view("sized_sets", select, sets=self._spelled, shorter=shorter, longest=longest)
             chains.append(self._intersect(items, some, longest))
-        return Cover(plan.stacked("set_covers", "*", chains), items.words)
+        return Cover(plan.stacked("set_covers", "*", chains), items.width)
 
     def _intersect(self, items: Cover, sets: Sql, longest: int) -> Sql:
         plan = self._plan

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _AS_WRITTEN = "-- Join as written."  # a line in the head of a template
+_MOST_SHARES = 8
 _MOST_VALUES = 500  # more given rows than this go to an engine as a table
 
 
@@ -99,14 +101,16 @@ class Plan:
         rows = self.facts(self.sql(template, **values))
         return rows[0][0] if rows else None
 
-    def spread(self, rows: Sql, column: str) -> Sql:
-        """The same rows in several branches, which puts a heavy join of a small table on every core."""
-        branches = self.database.branches if self.database else 1
-        branch = "SELECT * FROM $rows AS r WHERE $column % $branches = $index"
-        selects = [
-            self.sql(branch, rows=rows, column=Sql(column), branches=branches, index=index) for index in range(branches)
-        ]
-        return self.union("branches", selects) if branches > 1 else rows
+    def shares(self, column: str, wanted: int) -> list[Sql]:
+        """Conditions that split rows among UNION ALL branches, which puts a small table's heavy work on every core.
+
+        `wanted` is how many the work needs to stay in the processor's cache, and 0 where it is too light to split.
+        """
+        if not (wanted and self.database and self.database.in_process):
+            return [Sql("TRUE")]
+        cores = self.database.branches
+        count = cores * math.ceil(min(wanted, _MOST_SHARES) / cores)
+        return [self.sql("$column % $count = $index", column=Sql(column), count=count, index=i) for i in range(count)]
 
     def union(self, name: str, selects: Sequence[Sql], *, kept: bool = False) -> Sql:
         return self.named(name, union_all(selects), kept=kept)

@@ -1,10 +1,10 @@
 """The ways to a search's first level. Each tallies the items of each root, then covers those that survive.
 
-A root stands for some transactions, in parts. Support is counted on the odd parts, the hits; the others are
-counted only for what survives.
+A root stands for some transactions, each in a part: bit 1 marks a hit, and bit 2 a rival. A search sees only the hits.
 """
 
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from rulesql.compiler import covers
@@ -14,6 +14,7 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql
 from rulesql.schema import Slot
 
+_HIT, _MISS = Sql("(part & 1) = 1"), Sql("part <> 1")
 _MANY_BLOCKS = 20_000  # transactions
 _MOST_RUNS = 8
 _SHORT_TRANSACTION = 16  # frequent items
@@ -28,115 +29,169 @@ class LevelSize(NamedTuple):
 
     def blocks(self, cover: Cover) -> float:
         """About how many rows a node has in a dense cover."""
-        return self.room / max(self.nodes, 1) / (64 * cover.words) + 1
+        return self.room / max(self.nodes, 1) / cover.width + 1
 
 
-class Projection(Protocol):
-    tally: Sql  # (root, item, label, n), where n is at least the count on the hits
+class FirstLevel(Protocol):
+    tally: Sql  # (root, item, label, n) on the hits
+    repeats: bool  # whether n may count an item twice in a transaction
 
-    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
-        """The first level's cover, and the cheapest rows of (node, part) that give its exact counts."""
+    def hits(self, nodes: Sql, size: LevelSize | None) -> Cover:
+        """The first level's cover."""
 
 
-def project(plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None) -> Projection:
+class Projection(FirstLevel, Protocol):
+    def misses(self, nodes: Sql, count: int | None) -> Cover:
+        """A cover of these first nodes in every part but 1. A block's last two bits are its part."""
+
+
+def project(
+    plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None, depth: int | None
+) -> Projection:
     """`members` is (root, part, tid), with about `total` rows, and `slots` match the items that matter."""
     if data.packs_columns:
         return Masked(plan, data, members, slots, total)
-    return Renumbered(plan, data, members, slots, total)
+    outgrows_data = bool(plan.database and plan.database.in_process and (total or 0) > (data.count or 0))
+    return (Tallied if depth == 1 else Renumbered)(plan, data, members, data.cells_for(plan, slots), outgrows_data)
+
+
+class Tallied:
+    """A search of one level pairs nothing, so it counts rows and needs no bitmaps."""
+
+    repeats = False
+
+    def __init__(self, plan: Plan, data: Transactions, members: Sql, cells: Sql, outgrows_data: bool) -> None:
+        self._plan = plan
+        if outgrows_data:
+            cells = plan.keep("counting/distinct_cells", cells=cells, members=members)
+        placed = plan.view("placed", "SELECT root, part, tid, tid AS position FROM $members", members=members)
+        project = partial(plan.inline, "counting/project", cells=cells, placed=placed)
+        if outgrows_data:
+            self._hits, self._misses = project(wanted=_HIT), project(wanted=_MISS)
+        else:
+            rows = plan.view("projection", "SELECT DISTINCT * FROM $rows", kept=True, rows=project(wanted=True))
+            self._hits, self._misses = _split(plan, rows)
+        self.tally = _tally(plan, data, self._hits)
+
+    def hits(self, nodes: Sql, size: LevelSize | None) -> Cover:
+        return cover_of(self._plan, _of_nodes(self._plan, nodes, self._hits), 0, may_repeat=False)
+
+    def misses(self, nodes: Sql, count: int | None) -> Cover:
+        rows = _of_nodes(self._plan, nodes, self._misses)
+        return Cover(self._plan.view("missed", "SELECT node, part AS block FROM $rows", rows=rows), 0)
 
 
 class Renumbered:
     """Each root numbers its own transactions. Sparse data turns dense once it is projected on an item."""
 
-    def __init__(self, plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None):
+    repeats = True
+
+    def __init__(self, plan: Plan, data: Transactions, members: Sql, cells: Sql, outgrows_data: bool) -> None:
         self._plan, self._data = plan, data
         placed = plan.keep("counting/place", members=members, shards=data.shards)
-        cells = data.cells_for(plan, slots)
-        # A projection larger than the data is not stored, and it is cheaper to drop the repeats before it.
-        self._is_large = data.encoded and (total or 0) > (data.count or 0)
-        if self._is_large:
-            cells = plan.view("distinct_cells", "SELECT DISTINCT tid, item FROM $cells", kept=True, cells=cells)
-        self._rows = plan.step("counting/project", kept=not self._is_large, cells=cells, placed=placed)
-        select = "SELECT root, item, COUNT(*) AS n FROM $rows WHERE (part & 1) = 1 GROUP BY root, item"
-        self.tally = data.labelled(plan, plan.view("tally", select, rows=self._rows))
+        project = partial(plan.step, "counting/project", cells=cells, placed=placed)
+        if outgrows_data:  # the misses are read only once
+            self._hits, self._misses = project(wanted=_HIT, kept=True), project(wanted=_MISS, kept=False)
+        else:
+            self._hits, self._misses = _split(plan, project(wanted=True, kept=True))
+        self.tally = _tally(plan, data, self._hits)
 
-    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
-        select = (
-            "SELECT n.node, n.parent, p.part, p.position FROM $rows AS p"
-            " JOIN $nodes AS n ON n.root = p.root AND n.item = p.item"
-        )
-        rows = self._plan.view("node_positions", select, rows=self._rows, nodes=nodes)
-        words = words_of(size, dense_by_default=bool(self._data.wide))
-        cover = cover_of(self._plan, rows, words, may_repeat=not self._is_large)
-        return cover, Cover(rows, 0) if self._is_large else _by_node(self._plan, cover)
+    def hits(self, nodes: Sql, size: LevelSize | None) -> Cover:
+        width = width_of(size, dense_by_default=bool(self._data.wide))
+        return cover_of(self._plan, _of_nodes(self._plan, nodes, self._hits), width)
+
+    def misses(self, nodes: Sql, count: int | None) -> Cover:
+        plan, width = self._plan, covers.width_for(count)
+        spots = covers.in_blocks(plan, _of_nodes(plan, nodes, self._misses), width)
+        select = "SELECT node, parent, rulesql_block * 4 + part AS rulesql_block, rulesql_spot FROM $spots"
+        return covers.pack_blocks(plan, plan.view("spots", select, spots=spots), "node, parent", width, kept=True)
+
+
+def _split(plan: Plan, rows: Sql) -> tuple[Sql, Sql]:
+    select = "SELECT * FROM $rows WHERE $wanted"
+    return plan.view("hits", select, rows=rows, wanted=_HIT), plan.view("misses", select, rows=rows, wanted=_MISS)
+
+
+def _tally(plan: Plan, data: Transactions, rows: Sql) -> Sql:
+    select = "SELECT root, item, COUNT(*) AS n FROM $rows GROUP BY root, item"
+    return data.labelled(plan, plan.view("tally", select, rows=rows))
+
+
+def _of_nodes(plan: Plan, nodes: Sql, rows: Sql) -> Sql:
+    return plan.inline("counting/node_positions", rows=rows, nodes=nodes)
 
 
 class Masked:
     """A wide table is packed once, column by column, and each root masks those bitmaps."""
 
+    repeats = False
+
     def __init__(self, plan: Plan, data: Transactions, members: Sql, slots: Collection[Slot], total: int | None):
         assert data.wide
         self._plan = plan
-        words = covers.words_for(min(total, data.count) if total is not None and data.count else None)
+        width = covers.width_for(min(total, data.count) if total is not None and data.count else None)
         runs = min(_MOST_RUNS, (data.count or 0) // _MANY_BLOCKS + 1)
         positions = plan.keep("counting/place_once", members=members, shards=data.shards, runs=runs)
-        columns = data.wide.columns_for(slots)
-        items = data.wide.packed(plan, positions, columns, words, data.count)
+        self._items = data.wide.packed(plan, positions, data.wide.columns_for(slots), width, data.count)
         select = "SELECT m.root, m.part, p.position FROM $members AS m JOIN $positions AS p ON p.tid = m.tid"
-        masks = pack(plan, plan.view("placed", select, members=members, positions=positions), "root, part", words)
-        both = items.each_word(plan, "$a & $b")
-        self._masked = Cover(plan.inline("counting/mask", masks=masks.rows, items=items.rows, words=both), words)
-        hits = plan.view("hits", "SELECT * FROM $masked WHERE (part & 1) = 1", masked=self._masked.rows)
-        self.tally = data.labelled(plan, Cover(hits, words).tally(plan, "root, item"))
+        self._masks = pack(plan, plan.view("placed", select, members=members, positions=positions), "root, part", width)
+        self._hits = self._masked(_HIT)
+        self.tally = data.labelled(plan, Cover(self._hits, width).tally(plan, "root, item"))
 
-    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
+    def hits(self, nodes: Sql, size: LevelSize | None) -> Cover:
+        return self._of(nodes, self._hits)
+
+    def misses(self, nodes: Sql, count: int | None) -> Cover:
+        return self._of(nodes, self._masked(_MISS))
+
+    def _masked(self, wanted: Sql) -> Sql:
+        plan, items = self._plan, self._items
+        words = items.each_word(plan, "$a & $b")
+        return plan.inline("counting/mask", masks=self._masks.rows, wanted=wanted, items=items.rows, words=words)
+
+    def _of(self, nodes: Sql, masked: Sql) -> Cover:
         rows = self._plan.view(
             "first_cover",
-            "SELECT n.node, n.parent, a.part, a.block, $words FROM $masked AS a"
+            "SELECT n.node, n.parent, a.block, $words FROM $masked AS a"
             " JOIN $nodes AS n ON n.root = a.root AND n.item = a.item",
             kept=True,
-            words=self._masked.each_word(self._plan, "$a"),
-            masked=self._masked.rows,
+            words=self._items.each_word(self._plan, "$a"),
+            masked=masked,
             nodes=nodes,
         )
-        return Cover(rows, self._masked.words), Cover(rows, self._masked.words)
+        return Cover(rows, self._items.width)
 
 
 class Whole:
     """One root that holds every transaction, whose tally is the list of items."""
 
+    repeats = True
+
     def __init__(self, plan: Plan, data: Transactions) -> None:
         self._plan, self._data = plan, data
         self.tally = plan.view("tally", "SELECT 0 AS root, item, label, n FROM $items", items=data.items)
 
-    def covers(self, nodes: Sql, size: LevelSize | None) -> tuple[Cover, Cover]:
-        plan, data, words = self._plan, self._data, words_of(size, dense_by_default=False)
+    def hits(self, nodes: Sql, size: LevelSize | None) -> Cover:
+        plan, data, width = self._plan, self._data, width_of(size, dense_by_default=False)
         # Deep levels are cheaper within each item's own transactions, if listing the pairs to get there is cheap.
         if size and data.count and data.count >= _MANY_BLOCKS and size.holdings / data.count <= _SHORT_TRANSACTION:
-            words = 0
-        select = "SELECT n.node, 0 AS parent, 1 AS part, c.tid FROM $cells AS c JOIN $nodes AS n ON n.item = c.item"
+            width = 0
+        select = "SELECT n.node, 0 AS parent, c.tid FROM $cells AS c JOIN $nodes AS n ON n.item = c.item"
         held = plan.view("held_nodes", select, cells=data.cells, nodes=nodes)
         select = "SELECT h.*, tid AS position FROM $held AS h"
-        cover = cover_of(plan, data.placed(plan, held) if words else plan.view("placed", select, held=held), words)
-        return cover, _by_node(plan, cover)
+        return cover_of(plan, data.placed(plan, held) if width else plan.view("placed", select, held=held), width)
 
 
-def _by_node(plan: Plan, cover: Cover) -> Cover:
-    if cover.words:
-        return cover
-    return Cover(plan.view("holders", "SELECT each(nodes) AS node, part FROM $cover", cover=cover.rows), 0)
-
-
-def words_of(size: LevelSize | None, dense_by_default: bool) -> int:
-    """The words in a row of a level's cover; 0 for a sparse one."""
+def width_of(size: LevelSize | None, dense_by_default: bool) -> int:
+    """The width of a level's cover; 0 for a sparse one."""
     if not size or not size.nodes:
-        return covers.words_for(None) if dense_by_default else 0
-    return covers.chosen_words(size.holdings / max(size.room, 1), covers.DENSE_FOR_PAIRS, size.room / size.nodes)
+        return covers.width_for(None) if dense_by_default else 0
+    return covers.chosen_width(size.holdings / max(size.room, 1), covers.DENSE_FOR_PAIRS, size.room / size.nodes)
 
 
-def cover_of(plan: Plan, rows: Sql, words: int, may_repeat: bool = True) -> Cover:
-    """A level's cover, from (node, parent, part, position)."""
-    if words:
-        return pack(plan, rows, "node, parent, part", words)
-    nodes = plan.sql("gathered_once(node)" if may_repeat else "gathered_all(node)")
+def cover_of(plan: Plan, rows: Sql, width: int, may_repeat: bool = True) -> Cover:
+    """A level's cover, from (node, parent, position)."""
+    if width:
+        return pack(plan, rows, "node, parent", width)
+    nodes = plan.sql("gathered_numbers(node)" if may_repeat else "gathered_all(node)")
     return Cover(plan.keep("counting/gather", rows=rows, nodes=nodes), 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rulesql.compiler.covers import words_in
 from rulesql.compiler.labels import text_of
 from rulesql.compiler.plan import Plan
 from rulesql.dialects import Sql, commas
@@ -26,9 +27,9 @@ def ranges_of(plan: Plan, source: Sql, columns: Sequence[Column], transactions: 
     }
 
 
-def pack_ratings(plan: Plan, placed: Sql, ranges: dict[Column, range], words: int) -> Sql:
+def pack_ratings(plan: Plan, placed: Sql, ranges: dict[Column, range], width: int) -> Sql:
     """A SELECT of (item, block, words), from rows that have the columns and a block and a spot."""
-    dialect, size = plan.dialect, 64 * words
+    dialect, words = plan.dialect, words_in(plan, width)
     strip = "block_of((CAST($cell AS INT) - ($low)) * $size + rulesql_spot, $last) AS $name"
     names = {column: Sql(f"strip{index}") for index, column in enumerate(ranges)}
     strips = commas(
@@ -36,8 +37,8 @@ def pack_ratings(plan: Plan, placed: Sql, ranges: dict[Column, range], words: in
             strip,
             cell=dialect.identifier(column.name),
             low=values.start,
-            size=size,
-            last=size * len(values) - 1,
+            size=width,
+            last=width * len(values) - 1,
             name=names[column],
         )
         for column, values in ranges.items()

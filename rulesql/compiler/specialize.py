@@ -9,6 +9,7 @@ from rulesql.compiler.bases import BASE, LEAST_CONFIDENCE, NO_CANDIDATE, base_co
 from rulesql.compiler.candidates import THRESHOLD_COLUMNS, Candidates
 from rulesql.compiler.itemsets import Itemsets, count_rules
 from rulesql.compiler.labels import among, prefix_of
+from rulesql.compiler.misses import count_misses
 from rulesql.compiler.plan import Plan, all_of, any_of
 from rulesql.compiler.pool import unrelated_to_root, without_related
 from rulesql.compiler.projections import project
@@ -45,18 +46,18 @@ def specialize(
 ) -> Answer:
     candidates = Candidates(plan, data, schemas, request, as_bases=True, pruned=True)
     targets, slots = _targets(plan, data, candidates, opposition)
-    members, bases = _bases(plan, data, candidates, targets, slots)
+    members, bases = _bases(plan, data, candidates, targets, slots, bool(opposition))
     roots = plan.view("roots", "SELECT * FROM $bases WHERE passed", bases=bases)
     allowed = all_of(candidates.pool.has(Sql("t.label")), unrelated_to_root(plan, data, targets, slots))
-    rules = _search(plan, data, candidates, targets, roots, members, allowed, levels[-1], request)
+    firsts, rules = _search(plan, data, candidates, targets, roots, members, allowed, levels, request)
 
     funnel = Funnel(plan)
     funnel.then(candidates.rows, NO_CANDIDATE)
     funnel.then(targets, "The conclusion's column has no other value to contradict it. Try --negation absent.")
     funnel.then(roots, "No base reaches the minimum support. Lower it, or state a broader belief.")
-    funnel.then(rules, "No item of the pool can be added and keep the minimum support. Lower it, or widen the pool.")
-    funnel.where(
-        plan.sql("size_of(added) >= $fewest", fewest=levels[0]),
+    funnel.then(firsts, "No item of the pool can be added and keep the minimum support. Lower it, or widen the pool.")
+    funnel.then(
+        plan.view("long_enough", "SELECT * FROM $rules WHERE size_of(added) >= $fewest", rules=rules, fewest=levels[0]),
         f"No {levels[0]} added items together keep the minimum support. Lower it, or lower k.",
     )
     target_confidence = (Sql("target_n11"), Sql("base_n_x"))
@@ -150,15 +151,18 @@ def _column_of(data: Transactions, shape: Shape, comparisons: Collection[str]) -
     return Wildcard(f"{column}=") if equals else None
 
 
-def _bases(plan: Plan, data: Transactions, candidates: Candidates, targets: Sql, slots: set[Slot]) -> tuple[Sql, Sql]:
+def _bases(
+    plan: Plan, data: Transactions, candidates: Candidates, targets: Sql, slots: set[Slot], opposite: bool
+) -> tuple[Sql, Sql]:
     """Each target's transactions, and its counts."""
     sides = [Sql("r.antecedent"), Sql("r.consequent"), Sql("r.base_consequent")]
     longest = max((max(len(shape.antecedent), len(shape.consequent)) for shape in candidates.shapes), default=1)
     itemsets = Itemsets(plan, data, targets, sides, slots, longest)
     holders = itemsets.holders(with_empty_set=not all(shape.antecedent for shape in candidates.shapes))
-    members = plan.keep("schemas/members", targets=targets, sets=itemsets.sets, holders=holders)
+    members = plan.keep("schemas/members", targets=targets, sets=itemsets.sets, holders=holders, opposite=opposite)
+    counts = itemsets.counts(holders)
     return members, plan.keep(
-        "schemas/bases", targets=targets, members=members, counts=itemsets.counts(holders), n=data.n
+        "schemas/bases", targets=targets, members=members, counts=counts, n=data.n, opposite=opposite
     )
 
 
@@ -170,23 +174,24 @@ def _search(
     roots: Sql,
     members: Sql,
     allowed: Sql,
-    depth: int,
+    sizes: range,
     request: Request,
-) -> Sql:
-    """Every rule with support that adds up to `depth` items to a root."""
+) -> tuple[Sql, Sql]:
+    """The items that a root can add, and the rules with support that add at least as many as `sizes` asks for."""
     viable = plan.view("viable_roots", "SELECT * FROM $roots WHERE n >= min_n", roots=roots)
-    size = plan.statistics(plan.sql("SELECT SUM(base_n_x), MIN(min_n) FROM $roots", roots=viable))
-    total, floor = (int(size[0] or 0), size[1] or 1) if size else (None, candidates.floor)
+    size = plan.statistics(plan.sql("SELECT SUM(base_n_x), MIN(min_n), AVG(base_n_x - n) FROM $roots", roots=viable))
+    total, floor, misses = (int(number or 1) for number in size) if size else (None, candidates.floor, None)
     if plan.dialect.copies_ctes and not plan.database:
         # Each level would repeat the counting of the bases, so the search does without the pruning that they give.
         starts = plan.view("starts", "SELECT root, text_list() AS items, 0 AS n, min_n FROM $targets", targets=targets)
     else:
         select = "SELECT * FROM $members WHERE root IN (SELECT root FROM $roots)"
         starts, members = viable, plan.view("viable_members", select, members=members, roots=viable)
-    projection = project(plan, data, members, candidates.pool.slots, total)
-    levels = Search(plan, data, starts, floor, request.limits, recounts=True).grow(projection, allowed, depth)
-    additions = plan.stacked("additions", "*", [level.counts for level in levels])
-    return plan.inline("schemas/specializations", additions=additions, roots=viable)
+    projection = project(plan, data, members, candidates.pool.slots, total, sizes[-1])
+    levels = Search(plan, data, starts, floor, request.limits).grow(projection, allowed, sizes[-1])
+    # A productive rule is compared with every simpler one.
+    additions = count_misses(plan, projection, levels, 1 if request.productive else sizes[0], misses)
+    return levels[0].nodes, plan.inline("schemas/specializations", additions=additions, roots=viable)
 
 
 def _refer(

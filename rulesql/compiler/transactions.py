@@ -16,13 +16,14 @@ from rulesql.schema import Slot, Wildcard
 
 _SHARD_SIZE = 1 << 20
 _SHARDS_OF_UNKNOWN_DATA = 256
+_GLANCE = 20_000  # rows
 
 
 class Transactions:
     """`cells` is (tid, item), concepts included, and rows may repeat.
 
-    An item is an integer where the data is encoded, and otherwise the label itself. `coded` and `labelled`
-    go from one to the other.
+    An item is its label, the integer that the source stores, or an id in an encoded copy. `labelled` gives the label.
+    With `is_local`, the source is a file on this machine or a copy already, and so is cheap to read again.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class Transactions:
         source: Cells,
         ancestry: Ancestry | None = None,
         without_concepts: Transactions | None = None,
+        is_local: bool = False,
     ) -> None:
         self.plan = plan
         self.source = source
@@ -39,7 +41,8 @@ class Transactions:
         self.wide = self.source if isinstance(self.source, WideCells) else None
         self.ancestry = ancestry
         # A wide table is already as compact as its encoding would be.
-        self.encoded = bool(plan.database and plan.database.in_process and not self.wide)
+        in_place = self.wide or (is_local and source.is_plain and not ancestry)
+        self.encoded = bool(plan.database and plan.database.in_process and not in_place)
         self.packs_columns = bool(self.wide and not ancestry)
 
     @cached_property
@@ -74,8 +77,9 @@ class Transactions:
             tally = plan.inline("taxonomy/concept_tally", rows=rows, ancestors=self.ancestry.ancestors)
         else:
             tally = self.source.tally(plan)
-        # Ids rise with n, so that an itemset in the order of its ids starts with its rarest item.
-        item = plan.sql("ranked_id(n, label)") if self.encoded else Sql("label")
+        item = (
+            plan.sql("ranked_id(n, label)") if self.encoded else Sql("label" if self.ancestry or self.wide else "code")
+        )
         select = "SELECT $item AS item, t.* FROM $tally AS t"
         return plan.view("items", select, kept=True, item=item, tally=tally)
 
@@ -89,11 +93,15 @@ class Transactions:
     def cells(self) -> Sql:
         plan, own = self.plan, self.without_concepts
         if not self.encoded:
-            return self.coded(plan, self._with_concepts(plan, self.source.cells, "r.tid"))
+            return self._as_read(plan, self.source.cells)
         if not self.ancestry:
-            select = "SELECT c.tid, d.item FROM $rows AS c JOIN $items AS d ON d.cell = c.cell"
-            return plan.view("encoded_items", select, kept=True, rows=self.source.stored(plan)[0], items=self.items)
-        codes = self.coded(plan, self.ancestry.with_concepts(plan, own.items, "r.item AS own"))
+            select = "SELECT c.tid, d.item FROM $cells AS c JOIN $items AS d ON d.code = c.$code"
+            return plan.view(
+                "encoded_items", select, kept=True, cells=self.source.cells, items=self.items, code=self.source.code
+            )
+        select = "SELECT r.own, d.item FROM $rows AS r JOIN $items AS d ON d.label = r.label"
+        rows = self.ancestry.with_concepts(plan, own.items, "r.item AS own")
+        codes = plan.view("concept_codes", select, rows=rows, items=self.items)
         select = "SELECT c.tid, d.item FROM $cells AS c JOIN $codes AS d ON d.own = c.item"
         return plan.view("encoded_concepts", select, kept=True, cells=own.cells, codes=codes)
 
@@ -101,14 +109,14 @@ class Transactions:
         """The cells of the named items, comparisons among them."""
         if Wildcard() in slots and not (self.wide and self.wide.comparisons(slots)):
             return self.cells
-        wanted = matching(plan.dialect, Sql("label"), slots)
+        wanted = matching(plan.dialect, Sql("label" if self.encoded else "item"), slots)
         if self.encoded:
             select = "SELECT * FROM $cells WHERE item IN (SELECT item FROM $items WHERE $wanted)"
             return plan.view("named_cells", select, cells=self.cells, items=self.items, wanted=wanted)
         if not self.ancestry:
-            return self.coded(plan, self.source.cells_for(plan, slots))
-        cells = self._with_concepts(plan, self.source.cells_for(plan, {*slots, Wildcard()}), "r.tid")
-        return self.coded(plan, plan.view("named", "SELECT * FROM $cells WHERE $wanted", cells=cells, wanted=wanted))
+            return self._as_read(plan, self.source.cells_for(plan, slots))
+        cells = self._as_read(plan, self.source.cells_for(plan, {*slots, Wildcard()}))
+        return plan.view("named", "SELECT * FROM $cells WHERE $wanted", cells=cells, wanted=wanted)
 
     def labels_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
         """(label) for the items and concepts of the data that match."""
@@ -117,7 +125,7 @@ class Transactions:
         elif self.wide:
             items = self.wide.tally(plan, self.wide.columns_for(slots))
         else:
-            items = plan.view("found", "SELECT DISTINCT label FROM $cells", cells=self.source.cells_for(plan, slots))
+            items = self.source.tally_of(plan, self.source.cells_for(plan, slots))
         wanted = matching(plan.dialect, Sql("label"), slots)
         return plan.view("labels", "SELECT label FROM $items WHERE $wanted", items=items, wanted=wanted)
 
@@ -137,17 +145,11 @@ class Transactions:
         first, last = self.plan.statistics(span) or (None, None)
         return first if first is not None and last is not None and last - first < 2 * (self.count or 0) else None
 
-    def coded(self, plan: Plan, rows: Sql) -> Sql:
-        """Rows with a label, and its item. Those of a label that the data lacks may drop out."""
-        if not self.encoded:
-            return plan.view("coded", "SELECT r.*, label AS item FROM $rows AS r", rows=rows)
-        select = "SELECT r.*, d.item FROM $rows AS r JOIN $items AS d ON d.label = r.label"
-        return plan.view("coded", select, rows=rows, items=self.items)
-
     def labelled(self, plan: Plan, rows: Sql) -> Sql:
         """Rows with an item, and its label."""
         if not self.encoded:
-            return plan.view("labelled", "SELECT r.*, item AS label FROM $rows AS r", rows=rows)
+            label = Sql("item") if self.ancestry else self.source.label_of(Sql("item"))
+            return plan.view("labelled", "SELECT r.*, $label AS label FROM $rows AS r", label=label, rows=rows)
         select = "SELECT r.*, d.label FROM $rows AS r JOIN $items AS d ON d.item = r.item"
         return plan.view("labelled", select, rows=rows, items=self.items)
 
@@ -155,8 +157,11 @@ class Transactions:
         """What related labels share, kinship aside: in a wide table the column, otherwise the label."""
         return self.wide.family(label, named, bool(self.ancestry)) if self.wide else label
 
-    def _with_concepts(self, plan: Plan, rows: Sql, carried: str) -> Sql:
-        return self.ancestry.with_concepts(plan, rows, carried) if self.ancestry else rows
+    def _as_read(self, plan: Plan, cells: Sql) -> Sql:
+        code = self.source.code
+        if self.ancestry:
+            cells, code = self.ancestry.with_concepts(plan, cells, "r.tid"), Sql("label")
+        return plan.view("held", "SELECT tid, $code AS item FROM $cells", code=code, cells=cells)
 
 
 class Vocabulary:
@@ -168,7 +173,16 @@ class Vocabulary:
         self.comparable: Sequence[str] = list(data.wide.comparable) if data.wide else []
 
     def existing(self, labels: Collection[str]) -> set[str]:
-        return set(self._listed("SELECT label FROM $rows", self._data.labels_for(self._plan, labels)))
+        plan, data = self._plan, self._data
+        found: set[str] = set()
+        if not data.encoded and not data.ancestry and (data.count or 0) > _GLANCE:
+            # Most names turn up in the first rows, and a scan stops there.
+            select = "SELECT DISTINCT label FROM (SELECT label FROM $cells LIMIT $most) AS firsts"
+            firsts = plan.view("firsts", select, cells=data.source.cells_for(plan, labels), most=_GLANCE)
+            found = set(self._listed("SELECT label FROM $rows", firsts))
+        if rest := set(labels) - found:
+            found.update(self._listed("SELECT label FROM $rows", data.labels_for(plan, rest)))
+        return found
 
     def labels(self) -> list[str]:
         return self._listed("SELECT label FROM $rows ORDER BY n DESC, by_code(label)", self._data.items)
@@ -177,8 +191,8 @@ class Vocabulary:
         return [label for (label,) in self._plan.facts(self._plan.sql(select, rows=rows)) or ()]
 
 
-def transactions_of(plan: Plan, layout: Layout, ancestry: Ancestry | None) -> Transactions:
-    own = Transactions(plan, _cells_of(plan, layout))
+def transactions_of(plan: Plan, layout: Layout, ancestry: Ancestry | None, is_local: bool = False) -> Transactions:
+    own = Transactions(plan, _cells_of(plan, layout), is_local=is_local)
     return Transactions(plan, own.source, ancestry, own) if ancestry else own
 
 

@@ -49,23 +49,23 @@ class WideCells(RowCells[Wide]):
         marked = plan.named("marks", plan.dialect.unpivot(rows, "rulesql_tid", marks))
         return plan.view("compared", "SELECT rulesql_tid AS tid, by_code(name) AS item FROM $marked", marked=marked)
 
-    def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], words: int, n: int | None) -> Cover:
+    def packed(self, plan: Plan, positions: Sql, columns: Sequence[Column], width: int, n: int | None) -> Cover:
         """The dense cover of each item in these columns, over the rows that have a position. There are `n` in all."""
-        spots = in_blocks(plan, positions, words)
+        spots = in_blocks(plan, positions, width)
 
         def placed(group: Sequence[Column]) -> Sql:
             select = "SELECT r.*, rulesql_block, rulesql_spot FROM $rows AS r JOIN $spots AS p ON p.tid = r.rulesql_tid"
             return plan.view("placed_rows", select, rows=self.rows(plan, group), spots=spots)
 
         ratings = ranges_of(plan, self.rows(plan, columns), columns, n)
-        selects = [pack_ratings(plan, placed(list(ratings)), ratings, words)] if ratings else []
+        selects = [pack_ratings(plan, placed(list(ratings)), ratings, width)] if ratings else []
         for group, cells, value in self._groups([column for column in columns if column not in ratings]):
             unpivoted = plan.dialect.unpivot(placed(group), "rulesql_block, rulesql_spot", cells, with_nulls=True)
-            cover = pack_blocks(plan, plan.named("cells", unpivoted), "name, cell", words, kept=False)
+            cover = pack_blocks(plan, plan.named("cells", unpivoted), "name, cell", width, kept=False)
             # Labels are made after the grouping, on a fraction of the rows.
             select = "SELECT by_code(name || $value) AS item, block, $words FROM $cover AS a WHERE $value IS NOT NULL"
             selects.append(plan.sql(select, value=value, words=cover.each_word(plan, "$a"), cover=cover.rows))
-        return Cover(plan.union("packed_columns", selects, kept=True), words)
+        return Cover(plan.union("packed_columns", selects, kept=True), width)
 
     def columns_for(self, slots: Iterable[Slot]) -> Sequence[Column]:
         """At least the columns that the slots match, and never none."""

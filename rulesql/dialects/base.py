@@ -22,6 +22,7 @@ class Dialect(ABC):
     # Templates call these by name wherever engines differ in ways that sqlglot does not know.
     # `{0}` is the first argument and `{all}` is all of them.
     macros: ClassVar[Mapping[str, str]]
+    word_bits: ClassVar[int]  # the most that it can AND and count quickly at once
     copies_ctes: ClassVar[bool] = False  # whether a CTE is planned again for each place that reads it
     stored: ClassVar[str] = "MATERIALIZED "
     inlined: ClassVar[str] = "NOT MATERIALIZED "

@@ -11,11 +11,11 @@ MACROS = {
     # The same, rising with the arguments where that is cheap. Only speed may depend on the order.
     "ranked_id": "CAST(ROW_NUMBER() OVER (ORDER BY {all}) AS INT)",
     # position_of(transaction, group, shards): numbers a group's distinct transactions, with few gaps.
-    "position_of": "(DENSE_RANK() OVER (PARTITION BY {1} ORDER BY {0}) - 1)",
-    # block_of(spot, last) gathers bits 0 to last; word_of(block, index) takes 64 of them, from index 0.
+    "position_of": "CAST(DENSE_RANK() OVER (PARTITION BY {1} ORDER BY {0}) - 1 AS INT)",
+    # block_of(spot, last) gathers bits 0 to last; word_of(block, index) takes a word of them, from index 0.
     "block_of": "CAST(BITSTRING_AGG({0}, 0, {1}) AS BLOB)",
-    "word_of": "CAST(CAST({0}[{1} * 8 + 1:{1} * 8 + 8] AS BIT) AS UBIGINT)",
-    "ones": "CAST(BIT_COUNT({0}) AS SMALLINT)",
+    "word_of": "CAST(CAST({0}[{1} * 16 + 1:{1} * 16 + 16] AS BIT) AS HUGEINT)",
+    "ones": "BIT_COUNT({0})",
     # Whole numbers of 38 digits, for exact products of counts.
     "exact": "CAST({0} AS HUGEINT)",
     "quotient": "({0} // {1})",
@@ -35,6 +35,11 @@ MACROS = {
     "mapped": "LIST_TRANSFORM({0}, LAMBDA element: {1})",
     "gathered_all": "LIST({0})",  # in no order
     "gathered_once": "LIST_DISTINCT(LIST({0}))",  # in no order
+    # The same for integers from 0. LIST_DISTINCT is slow, and a bit for each shows that most lists do not need it.
+    "gathered_numbers": (
+        "CASE WHEN COUNT(*) = BIT_COUNT(BIT_OR(CAST(1 AS UBIGINT) << CAST({0} & 63 AS UBIGINT)))"
+        " THEN LIST({0}) ELSE LIST_DISTINCT(LIST({0})) END"
+    ),
     "sorted_labels": "LIST_SORT({0})",
     "gathered": "LIST_SORT(LIST({0}))",
     "listed_text": "ARRAY_TO_STRING({0}, {1})",
@@ -52,6 +57,7 @@ MACROS = {
 class DuckDB(Dialect):
     name = "duckdb"
     macros = MACROS
+    word_bits = 128
 
     def text(self, text: str) -> str:
         # A NUL would end the statement.

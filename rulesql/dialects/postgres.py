@@ -8,9 +8,8 @@ from rulesql.dialects.sql import Sql
 
 MACROS = duckdb.MACROS | {
     "block_of": "BIT_OR(CAST(B'1' AS BIT(1024)) >> {0})",
-    "word_of": "CAST(SUBSTRING({0} FROM {1} * 64 + 1 FOR 64) AS BIT(64))",
+    "word_of": "{0}",
     "gathered_all": "ARRAY_AGG({0})",
-    "ones": "BIT_COUNT({0})",
     "exact": "CAST({0} AS NUMERIC)",
     "quotient": "DIV({0}, {1})",
     "let": "(SELECT {2} FROM (SELECT {1} AS {0} OFFSET 0) AS bound)",
@@ -25,6 +24,7 @@ MACROS = duckdb.MACROS | {
     "present": "ARRAY_REMOVE({0}, NULL)",
     "mapped": "ARRAY(SELECT {1} FROM UNNEST({0}) WITH ORDINALITY AS listed(element, place) ORDER BY place)",
     "gathered_once": "ARRAY_AGG(DISTINCT {0})",
+    "gathered_numbers": "ARRAY_AGG(DISTINCT {0})",
     "fail": "CAST({0} AS INT)",
     "sorted_labels": 'ARRAY(SELECT element FROM UNNEST({0}) AS element ORDER BY element COLLATE "C")',
     "gathered": "ARRAY_AGG({0} ORDER BY {0})",
@@ -39,6 +39,7 @@ MACROS = duckdb.MACROS | {
 class Postgres(Dialect):
     name = "postgres"
     macros = MACROS
+    word_bits = 1024
 
     def text(self, text: str) -> str:
         # An E'' string reads the same whatever standard_conforming_strings is.

@@ -44,6 +44,7 @@ MACROS = {
     "present": "ARRAY_COMPACT({0})",
     "mapped": "TRANSFORM({0}, element -> {1})",
     "gathered_once": "COLLECT_SET({0})",
+    "gathered_numbers": "COLLECT_SET({0})",
     "fail": "RAISE_ERROR({0})",
     "sorted_labels": "SORT_ARRAY({0})",
     "gathered": "SORT_ARRAY(COLLECT_LIST({0}))",
@@ -63,6 +64,7 @@ _MOST_COPIES = 4000  # at 2,500, one SELECT takes a minute on the smallest data
 class Spark(Dialect):
     name = "spark"
     macros = MACROS
+    word_bits = 64
     copies_ctes = True
     _tables = ""  # what the names of a script's tables start with
     stored = inlined = ""

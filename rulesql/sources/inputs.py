@@ -24,6 +24,7 @@ class Input:
     notices: tuple[str, ...] = ()
     typed_by_hand: bool = False  # a scratch table of text, whose spellings and numbers need cleaning
     direct: bool = False  # the relation reads the user's own files
+    is_remote: bool = False  # it reads a URL
     separator: str | None = None  # between the cells of a text file
     baskets: bool = False  # the one column holds whole lines, each a basket
 

@@ -33,6 +33,12 @@ class Source:
     original: str | None  # DuckDB SQL that reads the user's data with no scratch table, where there is such
     is_database: bool
     taxonomy_table: str | None  # its name, where the taxonomy is a table of that database
+    is_local: bool  # files on this machine, or a copy that rulesql made
+
+    def version(self) -> list[tuple[int, int, int] | None]:
+        """Changes when one of the local files does."""
+        files = [path.stat() if path.exists() else None for path in self.inputs]
+        return [file and (file.st_ino, file.st_size, file.st_mtime_ns) for file in files]
 
 
 def open_source(data: object, options: ReadOptions) -> Source:
@@ -90,6 +96,7 @@ def _source(engine: Engine, found: Input, database: Connected | None, options: R
         layout.relation.sql if direct else None,
         bool(database),
         given if database and isinstance(given, str) and _is_table_name(given) else None,
+        not database and not found.is_remote,
     )
 
 

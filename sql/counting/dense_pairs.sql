@@ -1,8 +1,9 @@
 -- Counting pairs.
--- Joins each node's bitmaps to those of its later siblings, on the hits alone. Gives the pairs that may have support.
+-- Joins the bitmaps of some nodes to those of their later siblings. Gives the pairs that may have support.
 -- Join as written.
 SELECT a.node AS parent, b.node AS sibling, CAST(SUM($ones) AS BIGINT) AS n
-FROM $probe AS a
-JOIN $hits AS b ON b.parent = a.parent AND b.part = a.part AND b.block = a.block AND b.node > a.node
+FROM $cover AS a
+JOIN $cover AS b ON b.parent = a.parent AND b.block = a.block AND b.node > a.node
+WHERE $mine
 GROUP BY a.node, b.node
 HAVING SUM($ones) >= $floor

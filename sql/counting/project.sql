@@ -3,4 +3,4 @@
 -- Join as written.
 SELECT m.root, m.part, m.position, c.item
 FROM $cells AS c
-JOIN $placed AS m ON m.tid = c.tid
+JOIN (SELECT * FROM $placed AS p WHERE $wanted) AS m ON m.tid = c.tid

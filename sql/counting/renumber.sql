@@ -1,6 +1,12 @@
 -- Numbering the transactions of each node.
--- Takes a sparse cover and the next level. Numbers from 0 the transactions of each node with two children to
--- join: what was sparse among all transactions is dense among these.
-SELECT one, parent, part, block, position_of(block, CAST(one AS BIGINT) * 4 + part, $shards) AS position
-FROM (SELECT each(nodes) AS one, parent, part, block FROM $cover AS c WHERE size_of(nodes) > 2) AS holders
-WHERE one IN (SELECT parent FROM $nodes AS n GROUP BY parent HAVING COUNT(*) > 1)
+-- Takes a sparse cover, and those of its nodes that have two children to pair. Numbers the transactions of each from
+-- 0, beside their lists: what was sparse among all transactions is dense among these.
+-- Join as written.
+SELECT p.one, c.nodes, p.position
+FROM (
+  SELECT h.one, h.parent, h.block, position_of(h.block, h.one, $shards) AS position
+  FROM (SELECT each(nodes) AS one, parent, block FROM $cover AS c WHERE size_of(nodes) > 2) AS h
+  JOIN $parents AS w ON w.parent = h.one
+) AS p
+JOIN $cover AS c ON c.parent = p.parent AND c.block = p.block
+WHERE size_of(c.nodes) > 2

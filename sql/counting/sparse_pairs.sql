@@ -1,5 +1,5 @@
 -- Counting pairs.
--- Takes the meetings of siblings, on the hits alone. Gives the pairs that may have support.
+-- Takes the meetings of siblings. Gives the pairs that may have support.
 SELECT parent, sibling, COUNT(*) AS n
 FROM $meetings AS m
 GROUP BY parent, sibling

@@ -23,7 +23,7 @@ LEFT JOIN (
   SELECT
     root,
     CAST(SUM(part & 1) AS BIGINT) AS n,
-    CAST(SUM(part >> 1) AS BIGINT) AS base_n11,
+    CAST(SUM(CASE WHEN $opposite THEN part >> 1 ELSE part END) AS BIGINT) AS base_n11,
     COUNT(*) AS base_n_x
   FROM $members AS m
   GROUP BY root

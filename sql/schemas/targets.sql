@@ -2,7 +2,7 @@
 -- Takes the candidates. Gives each a target: its own conclusion, the negation of it, or (by value) each other
 -- value of its column.
 SELECT
-  new_id(c.antecedent, c.consequent, c.negated, v.label, $thresholds) AS root,
+  ranked_id(c.antecedent, c.consequent, c.negated, v.label, $thresholds) AS root,
   c.antecedent,
   c.consequent AS base_consequent,
   c.negated AS base_negated,

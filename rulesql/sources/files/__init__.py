@@ -137,7 +137,7 @@ def _read_url(engine: DuckDBEngine, url: str, options: ReadOptions, table: bool)
                 found = _read_file(engine, copy, title, options, table)
     except (EngineError, DataError) as error:
         raise DataError(str(error).replace(url, title)) from None
-    return replace(found, name=_stem(parts.path), direct=found.direct and url == title)
+    return replace(found, name=_stem(parts.path), direct=found.direct and url == title, is_remote=found.direct)
 
 
 def _read_file(engine: DuckDBEngine, path: Path, title: str, options: ReadOptions, table: bool) -> Input:
