@@ -12,6 +12,8 @@ MACROS = {
     "ranked_id": "CAST(ROW_NUMBER() OVER (ORDER BY {all}) AS INT)",
     # position_of(transaction, group, shards): numbers a group's distinct transactions, with few gaps.
     "position_of": "CAST(DENSE_RANK() OVER (PARTITION BY {1} ORDER BY {0}) - 1 AS INT)",
+    # The same where no row repeats, in any order. Only one step may read it, unless it is stored.
+    "any_position_of": "CAST(ROW_NUMBER() OVER (PARTITION BY {1}) - 1 AS INT)",
     # block_of(spot, last) gathers bits 0 to last; word_of(block, index) takes a word of them, from index 0.
     "block_of": "CAST(BITSTRING_AGG({0}, 0, {1}) AS BLOB)",
     "word_of": "CAST(CAST({0}[{1} * 16 + 1:{1} * 16 + 16] AS BIT) AS HUGEINT)",

@@ -15,16 +15,17 @@ _SHARDED_ID = (
     "(CAST(ROW_NUMBER() OVER (PARTITION BY PMOD(HASH({all}), 4096) ORDER BY {all}) AS BIGINT) * 4096"
     " + PMOD(HASH({all}), 4096))"
 )
-
+_SHARDED_POSITION = (
+    "(DENSE_RANK() OVER (PARTITION BY {1}, PMOD(HASH({0}), {2}) ORDER BY {0}) - 1"
+    " + SHIFTLEFT(CAST(PMOD(HASH({0}), {2}) AS BIGINT), 32))"
+)
 _WORD = "BIT_OR(IF(SHIFTRIGHT({0}, 6) = #, SHIFTLEFT(1L, {0}), 0L))"
 
 MACROS = {
     "new_id": _SHARDED_ID,
     "ranked_id": _SHARDED_ID,
-    "position_of": (
-        "(DENSE_RANK() OVER (PARTITION BY {1}, PMOD(HASH({0}), {2}) ORDER BY {0}) - 1"
-        " + SHIFTLEFT(CAST(PMOD(HASH({0}), {2}) AS BIGINT), 32))"
-    ),
+    "position_of": _SHARDED_POSITION,
+    "any_position_of": _SHARDED_POSITION,
     "block_of": f"ARRAY({', '.join(_WORD.replace('#', str(index)) for index in range(16))})",
     "word_of": "{0}[{1}]",
     "gathered_all": "COLLECT_LIST({0})",

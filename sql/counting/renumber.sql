@@ -4,7 +4,7 @@
 -- Join as written.
 SELECT p.one, c.nodes, p.position
 FROM (
-  SELECT h.one, h.parent, h.block, position_of(h.block, h.one, $shards) AS position
+  SELECT h.one, h.parent, h.block, any_position_of(h.block, h.one, $shards) AS position
   FROM (SELECT each(nodes) AS one, parent, block FROM $cover AS c WHERE size_of(nodes) > 2) AS h
   JOIN $parents AS w ON w.parent = h.one
 ) AS p
