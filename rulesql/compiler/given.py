@@ -6,7 +6,7 @@ from rulesql.compiler.answer import Answer, rule_table
 from rulesql.compiler.itemsets import count_rules
 from rulesql.compiler.plan import Plan
 from rulesql.compiler.requests import Request
-from rulesql.compiler.transactions import Transactions
+from rulesql.compiler.transactions import Transactions, Vocabulary
 from rulesql.dialects import Sql
 from rulesql.schema import Slot, Wildcard, print_label
 
@@ -48,10 +48,12 @@ class GivenRules:
 
     def unknown_items(self, plan: Plan, data: Transactions) -> tuple[str, ...]:
         """A notice on the labels that the data lacks, if there are any."""
-        known = plan.facts(plan.sql("SELECT label FROM $labels", labels=data.labels_for(plan, self.slots(data))))
+        if not plan.database:
+            return ()
+        vocabulary = Vocabulary(plan, data)
+        known = set(vocabulary.labels()) if Wildcard() in self.slots(data) else vocabulary.existing(self.labels)
         compared = data.wide.comparisons(self.labels) if data.wide else {}
-        unknown = sorted(self.labels - {label for (label,) in known or ()} - compared.keys())
-        if known is None or not unknown:
+        if not (unknown := sorted(self.labels - known - compared.keys())):
             return ()
         shown = ", ".join(map(print_label, unknown[:5])) + ", ..." * (len(unknown) > 5)
         return (f"The data lacks {len(unknown):,} of the rules' {len(self.labels):,} items, which count 0: {shown}",)

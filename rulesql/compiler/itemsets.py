@@ -11,7 +11,8 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql, commas
 from rulesql.schema import Slot, Wildcard
 
-_SIZE_CLASSES = (2, 3, 4, 5, 7)
+# Each join of each chain hashes the items' covers again, and sparse ones have far more rows.
+_DENSE_CLASSES, _SPARSE_CLASSES = (2, 3, 4, 5, 7), (2, 4)
 
 
 def sides_of(plan: Plan, rows: Sql, sides: Sequence[Sql]) -> Sql:
@@ -119,7 +120,8 @@ class Itemsets:
         if sets * ((self._data.count or 0) // covers.WIDEST + 1) < covers.HEAVY_JOIN:
             return Cover(self._intersect(items, self._spelled, self._longest), items.width)
         # Each class of sizes gets a chain no longer than it needs, and the chains share the cores.
-        bounds = [0, *(size for size in _SIZE_CLASSES if size < self._longest), self._longest]
+        classes = _DENSE_CLASSES if items.width else _SPARSE_CLASSES
+        bounds = [0, *(size for size in classes if size < self._longest), self._longest]
         chains = []
         for shorter, longest in pairwise(bounds):
             select = "SELECT * FROM $sets WHERE size > $shorter AND size <= $longest"
