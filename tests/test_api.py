@@ -114,15 +114,33 @@ def test_a_wide_table_that_grows_is_counted_afresh(connection):
     assert (rule.n11, rule.n00) == (70, 10)
 
 
-def test_a_file_that_changes_is_counted_afresh(connection, tmp_path):
-    path, counts = str(tmp_path / "sales.parquet"), []
-    baskets = "SELECT i // 2 AS tid, i % 2 AS item FROM range({}) r(i)"
-    connection.sql(baskets.format(20)).write_parquet(path)
-    with rulesql.open(path) as data:
-        for rows in (20, 81):
-            connection.sql(baskets.format(rows)).write_parquet(path)
-            counts += [(rule.n11, rule.n10, rule.n00) for rule in data.confirm("[0] -> [1]")]
-    assert counts == [(10, 0, 0), (40, 1, 0)]
+@pytest.mark.parametrize("key", ["i // 2", "'order ' || i // 2"])
+def test_a_file_that_changes_is_counted_afresh(connection, tmp_path, monkeypatch, key):
+    def write(rows, item="i % 2"):
+        select = f"SELECT {key} AS tid, {item} AS item FROM range({rows}) r(i)"
+        connection.sql(select).write_parquet(str(tmp_path / "sales.parquet"))
+
+    write(20)
+    monkeypatch.chdir(tmp_path)
+    with rulesql.open("sales.parquet") as data:
+        monkeypatch.chdir("..")
+        assert [(rule.n11, rule.n10, rule.n00) for rule in data.confirm("[0] -> [1]")] == [(10, 0, 0)]
+        write(81)
+        assert "41 transactions" in data.summary()
+        assert [(rule.n11, rule.n10, rule.n00) for rule in data.confirm("[0] -> [1]")] == [(40, 1, 0)]
+        write(20, item="'tea'")
+        with pytest.raises(rulesql.DataError, match="columns of sales have changed"):
+            data.confirm("[0] -> [1]")
+
+
+def test_a_filter_on_another_file_keeps_its_rows(connection, tmp_path):
+    sales, wanted = str(tmp_path / "sales.parquet"), str(tmp_path / "wanted.parquet")
+    connection.sql("SELECT i // 2 AS tid, i % 2 AS item FROM range(8) r(i)").write_parquet(sales)
+    connection.sql("FROM range(2)").write_parquet(wanted)
+    with rulesql.open(sales, where=f"tid IN (FROM '{wanted}')") as data:
+        before = data.confirm("[0] -> [1]").to_arrow()
+        connection.sql("FROM range(4)").write_parquet(wanted)
+        assert data.confirm("[0] -> [1]").to_arrow() == before
 
 
 def test_an_item_is_found_beyond_the_first_rows(connection):
@@ -151,8 +169,28 @@ def test_dates_compare_and_a_bad_one_leaves_the_transaction_usable(connection):
         assert data.confirm("[day>=2020-01-03] -> [b=x]")[0].n11 == 4
 
 
-@pytest.mark.parametrize("key", ["18446744073709551515::UBIGINT + i::UBIGINT // 2", "i // 2 - 9223372036854775807"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        "18446744073709551515::UBIGINT + i::UBIGINT // 2",
+        "i // 2 - 9223372036854775807",
+    ],
+)
 def test_extreme_keys_and_long_codes(connection, key):
     rows = f"SELECT {key} AS tid, CAST(1234567890123456 + i % 2 AS DOUBLE) AS item FROM range(100) r(i)"
     with rulesql.open(connection, query=rows, transaction="tid", item="item") as data:
         assert data.confirm("[1234567890123456] -> [1234567890123457]")[0].n11 == 50
+
+
+def test_narrow_keys_on_both_sides_of_zero(connection):
+    rows = "SELECT CAST(i // 2 - 100 AS TINYINT) AS tid, i % 2 AS item FROM range(400) r(i)"
+    with rulesql.open(connection.sql(rows).to_arrow_table()) as data:
+        assert data.confirm("[0] -> [1]")[0].n11 == 200
+
+
+def test_generated_sql_finds_codes_longer_than_64_bits(connection):
+    code = 10**30
+    connection.execute(f"CREATE TABLE sales AS SELECT i // 2 AS tid, {code} + i % 2 AS item FROM range(8) r(i)")
+    with rulesql.open(connection, table="sales") as data:
+        select = data.offline().confirm(f"[{code}] -> [{code + 1}]").sql()
+    assert connection.sql(select).select("n11").fetchall() == [(4,)]

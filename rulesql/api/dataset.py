@@ -144,6 +144,14 @@ class Dataset(Operations[Rules, Result]):
         self._version = self._source.version()
         return transactions_of(self._new_plan(), self._source.layout, self._ancestry, self._source.is_local)
 
+    def _read_again(self) -> None:
+        """Forget what is known of the data, as an old N would not fit new counts."""
+        source = self._source
+        if source.original and not set(source.layout.relation.columns) <= set(self._engine.columns(source.original)):
+            raise DataError(f"The columns of {source.name} have changed since it was opened. Open it again.")
+        self._runner.release(self._data.plan.steps)
+        self._data = self._transactions()
+
     def _rules(self, operation: str, compile_: Compile, rules: object = None) -> Rules:
         return self._run(Rules, operation, compile_, rules)
 
@@ -152,11 +160,8 @@ class Dataset(Operations[Rules, Result]):
 
     def _run(self, kind: type[R], operation: str, compile_: Compile, rules: object) -> R:
         with self._plan() as plan:
-            may_differ = self._source.version() != self._version if self._source.is_local else self._asked
-            if may_differ and not self._data.without_concepts.encoded:
-                # It is read where it lies, and an old N would not fit the new counts.
-                self._runner.release(self._data.plan.steps)
-                self._data = self._transactions()
+            if self._asked and not (self._source.is_local or self._data.without_concepts.encoded):
+                self._read_again()
             if not self._data.count:
                 raise DataError("The data has no transactions. Check the key column, and any --where.")
             self._asked = True
@@ -172,6 +177,8 @@ class Dataset(Operations[Rules, Result]):
             self._engine.cancelled = False
             plan = self._new_plan()
             try:
+                if self._source.version() != self._version:
+                    self._read_again()
                 yield plan
             finally:
                 self._runner.release(plan.steps)

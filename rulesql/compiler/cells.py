@@ -99,10 +99,10 @@ class LongCells(Cells):
             self.cells = plan.view("cells", "SELECT key0 AS tid, label, cell FROM $rows", rows=self._filled)
 
     def cells_for(self, plan: Plan, slots: Collection[Slot]) -> Sql:
-        if self.code == Cells.code or not all(isinstance(slot, str) for slot in slots):
+        if self.code == Cells.code or not all(isinstance(slot, str) and len(slot) <= 20 for slot in slots):
             return super().cells_for(plan, slots)
         # Compared as stored, so that an index or a file's statistics can serve.
-        codes = [slot for slot in slots if isinstance(slot, str) and re.fullmatch("0|-?[1-9][0-9]{0,19}", slot)]
+        codes = [slot for slot in slots if isinstance(slot, str) and re.fullmatch("0|-?[1-9][0-9]*", slot)]
         select = "SELECT * FROM $cells WHERE cell IN ($codes)"
         return plan.view("named_cells", select, cells=self.cells, codes=commas(map(Sql, sorted(codes) or ["NULL"])))
 

@@ -1,4 +1,4 @@
-"""After a search, which saw only the hits: counts what it found on the other transactions of each root."""
+"""After a search, which saw only the hits: counts what it found on the misses and the rivals of each root."""
 
 from collections.abc import Sequence
 

@@ -24,7 +24,7 @@ _MEETINGS_A_HOLDING = 10  # about
 @dataclass(frozen=True)
 class Level:
     nodes: Sql  # (node, parent, root, items, n, ...)
-    size: int | None  # it has no more nodes
+    size: int | None  # an upper bound on their number
 
 
 @dataclass(frozen=True)

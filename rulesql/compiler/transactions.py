@@ -23,7 +23,7 @@ class Transactions:
     """`cells` is (tid, item), concepts included, and rows may repeat.
 
     An item is its label, the integer that the source stores, or an id in an encoded copy. `labelled` gives the label.
-    With `is_local`, the source is a file on this machine or a copy already, and so is cheap to read again.
+    With `is_local`, the source is a file on this machine or a frame, and so is cheap to read again.
     """
 
     def __init__(
@@ -134,7 +134,7 @@ class Transactions:
         if self._first_tid is None:
             position = plan.sql("position_of(tid, 0, $shards)", shards=self.shards)
         else:
-            position = plan.sql("CAST(tid - ($first) AS BIGINT)", first=self._first_tid)
+            position = plan.sql("CAST(tid AS BIGINT) - ($first)", first=self._first_tid)
         return plan.view("placed", "SELECT r.*, $position AS position FROM $rows AS r", position=position, rows=rows)
 
     @cached_property
@@ -143,7 +143,9 @@ class Transactions:
             return None
         span = self.plan.sql("SELECT MIN(tid), MAX(tid) FROM $rows", rows=self.keys if self.wide else self.cells)
         first, last = self.plan.statistics(span) or (None, None)
-        return first if first is not None and last is not None and last - first < 2 * (self.count or 0) else None
+        if first is None or last is None or max(-first, last) >= 2**63:
+            return None
+        return int(first) if last - first < 2 * (self.count or 0) else None
 
     def labelled(self, plan: Plan, rows: Sql) -> Sql:
         """Rows with an item, and its label."""

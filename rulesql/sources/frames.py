@@ -36,7 +36,10 @@ def _arrow(data: Any, library: str, options: ReadOptions) -> pa.Table:
     if library == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if hasattr(data, "__arrow_c_stream__"):
-        return pa.table(data)
+        try:
+            return pa.table(data)
+        except pa.ArrowException as error:
+            raise DataError(f"The frame has a type that Arrow cannot read. Cast that column.\n{error}") from None
     if isinstance(data, Mapping):
         return _from_columns(data)
     if isinstance(data, Iterable) and not isinstance(data, bytes):

@@ -33,7 +33,7 @@ class Source:
     original: str | None  # DuckDB SQL that reads the user's data with no scratch table, where there is such
     is_database: bool
     taxonomy_table: str | None  # its name, where the taxonomy is a table of that database
-    is_local: bool  # files on this machine, or a copy that rulesql made
+    is_local: bool  # whether the rows come from `inputs` or a frame alone, and so change only when `version` does
 
     def version(self) -> list[tuple[int, int, int] | None]:
         """Changes when one of the local files does."""
@@ -91,12 +91,12 @@ def _source(engine: Engine, found: Input, database: Connected | None, options: R
         taxonomy,
         f"{found.format}, {phrase}",
         tuple(dict.fromkeys(notices)),
-        paths,
+        tuple(path.absolute() for path in paths),
         found.name,
         layout.relation.sql if direct else None,
         bool(database),
         given if database and isinstance(given, str) and _is_table_name(given) else None,
-        not database and not found.is_remote,
+        not (database or found.is_remote or options.get("where")),
     )
 
 
