@@ -133,6 +133,14 @@ def test_scoring_takes_every_count_from_the_new_data():
     assert (rule.previous_confidence, rule.confidence_change) == (0.75, -0.25)
 
 
+def test_given_rules_take_the_spelling_of_the_data():
+    with rulesql.open([["cr\u00e8me", "oat milk", "jam"], ["jam", "tea", "Tea"]]) as data:
+        found = data.score(["[Oat\u00a0milk, cre\u0300me] -> [JAM]", "[TEA] -> [jam]"])
+    assert [(str(rule), rule.n11) for rule in found] == [("[cr\u00e8me, oat milk] -> [jam]", 1), ("[TEA] -> [jam]", 0)]
+    assert "JAM as jam" in found.report.notices[0]
+    assert found.report.notices[1].endswith("count 0: TEA")
+
+
 def test_an_item_that_the_data_lacks_counts_zero_with_a_notice():
     found = ask(TEA_AND_JAM, "score", ["[caviar] -> [jam]"])
     assert (cells(found[0]), found[0].confidence) == ((0, 0, 5, 5), None)

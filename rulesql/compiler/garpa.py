@@ -91,7 +91,8 @@ class Garpa:
             raise DataError("A roll-up takes plain rules, and some of these are negated. Leave those out.")
         if request.only or request.exclude or self._options.lengths.total:
             raise OptionError("--only, --exclude and --max-length narrow the mining, so they do not go with --rules.")
-        self._longest, self.notices = rules.longest, rules.unknown_items(plan, data)
+        rules, self.notices = rules.matched(plan, data)
+        self._longest = rules.longest
         self._slots |= set(data.wide.comparisons(rules.labels)) if data.wide else set()
         counted = count_rules(plan, data, rules.step(plan), rules.slots(data), rules.longest)
         thresholds = request.thresholds

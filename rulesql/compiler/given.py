@@ -1,5 +1,7 @@
 """Rules that the user gives, as a step of a Plan; and `score`, which counts them again."""
 
+from collections.abc import Mapping, Sequence
+
 import pyarrow as pa
 
 from rulesql.compiler.answer import Answer, rule_table
@@ -8,7 +10,7 @@ from rulesql.compiler.plan import Plan
 from rulesql.compiler.requests import Request
 from rulesql.compiler.transactions import Transactions, Vocabulary
 from rulesql.dialects import Sql
-from rulesql.schema import Slot, Wildcard, print_label
+from rulesql.schema import Slot, Wildcard, print_label, respellings
 
 _TYPES = {
     "antecedent": "TEXT[]",
@@ -46,20 +48,40 @@ class GivenRules:
         columns = ("antecedent", "consequent", "negated", *more)
         return plan.given("given_rules", {name: _TYPES[name] for name in columns}, self.table)
 
-    def unknown_items(self, plan: Plan, data: Transactions) -> tuple[str, ...]:
-        """A notice on the labels that the data lacks, if there are any."""
+    def matched(self, plan: Plan, data: Transactions) -> tuple["GivenRules", tuple[str, ...]]:
+        """The rules as the data spells their items, with notices on that and on the items that it lacks."""
         if not plan.database:
-            return ()
+            return self, ()
         vocabulary = Vocabulary(plan, data)
         known = set(vocabulary.labels()) if Wildcard() in self.slots(data) else vocabulary.existing(self.labels)
         compared = data.wide.comparisons(self.labels) if data.wide else {}
-        if not (unknown := sorted(self.labels - known - compared.keys())):
-            return ()
-        shown = ", ".join(map(print_label, unknown[:5])) + ", ..." * (len(unknown) > 5)
-        return (f"The data lacks {len(unknown):,} of the rules' {len(self.labels):,} items, which count 0: {shown}",)
+        unknown = self.labels - known - compared.keys()
+        spelled = respellings(unknown, vocabulary.labels()) if unknown else {}
+        notices = []
+        if spelled:
+            shown = _some([f"{print_label(old)} as {print_label(new)}" for old, new in sorted(spelled.items())])
+            notices.append(f"Items of the rules are read as the data spells them: {shown}")
+        if lacking := sorted(unknown - spelled.keys()):
+            notices.append(
+                f"The data lacks {len(lacking):,} of the rules' {len(self.labels):,} items, which count 0: "
+                + _some(list(map(print_label, lacking)))
+            )
+        return self._relabelled(spelled) if spelled else self, tuple(notices)
+
+    def _relabelled(self, spelled: Mapping[str, str]) -> "GivenRules":
+        table = self.table
+        for side in ("antecedent", "consequent"):
+            sets = [sorted({spelled.get(label, label) for label in labels}) for labels in table[side].to_pylist()]
+            table = table.set_column(table.column_names.index(side), side, pa.array(sets, table[side].type))
+        return GivenRules(table)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + ", ..." * (len(names) > 5)
 
 
 def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -> Answer:
+    rules, notices = rules.matched(plan, data)
     previous = [name for name in ("support", "confidence") if rules.has_any(name)]
     kept = "".join(f", MAX({name}) AS previous_{name}" for name in previous)
     merging = f"SELECT antecedent, consequent, negated{kept} FROM $rules GROUP BY antecedent, consequent, negated"
@@ -74,4 +96,4 @@ def score(plan: Plan, data: Transactions, rules: GivenRules, request: Request) -
         plan, data, distinct, rules.slots(data), rules.longest, [f"previous_{name}" for name in previous]
     )
     select = rule_table(plan, counted, data.n, request.output, own)
-    return Answer(select, notices=rules.unknown_items(plan, data), why_empty=lambda: NO_RULES)
+    return Answer(select, notices=notices, why_empty=lambda: NO_RULES)

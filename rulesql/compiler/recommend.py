@@ -12,7 +12,7 @@ from rulesql.compiler.requests import Request
 from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql, commas
 from rulesql.errors import OptionError
-from rulesql.schema import print_label
+from rulesql.schema import print_label, respellings
 
 _SIDES = ["antecedent", "consequent"]
 
@@ -24,6 +24,8 @@ def recommend(
     basket, unknown = (None, ()) if items is None else _basket(plan, data, items, rules)
     served = basket or data
     assert served
+    if not basket:
+        rules, unknown = rules.matched(plan, served)
     sort = chosen_measures([request.output.sort or "confidence"])[0]
     names = list(dict.fromkeys([*USUAL_MEASURES, sort, *request.output.measures]))
     table, notices = _measured_rules(plan, data, rules, names, sort)
@@ -64,7 +66,7 @@ def recommend(
     lacking = "the basket" if basket else "a transaction"
     return Answer(
         select,
-        notices=notices + (unknown if basket else rules.unknown_items(plan, served)),
+        notices=notices + unknown,
         why_empty=lambda: f"No rule has its whole antecedent in {lacking} and offers an item that it lacks.",
     )
 
@@ -73,11 +75,8 @@ def _basket(
     plan: Plan, data: Transactions | None, items: Sequence[str], rules: GivenRules
 ) -> tuple[Transactions, tuple[str, ...]]:
     """One transaction, under the data's taxonomy. An item that no rule names takes its one match in another case."""
-    by_fold: dict[str, list[str]] = {}
-    for label in rules.labels:
-        by_fold.setdefault(label.strip().casefold(), []).append(label)
-    matches = [[item] if item in rules.labels else by_fold.get(item.strip().casefold(), []) for item in items]
-    labels = [match[0] if len(match) == 1 else item for item, match in zip(items, matches, strict=True)]
+    spelled = respellings(set(items) - rules.labels, rules.labels)
+    labels = [spelled.get(item, item) for item in items]
     ancestry = data.ancestry if data else None
     source = BasketCells(plan, labels)
     unknown = [] if ancestry else [label for label in labels if label not in rules.labels]

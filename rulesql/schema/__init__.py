@@ -3,7 +3,7 @@
 from rulesql.schema.expansion import Shape, shapes
 from rulesql.schema.files import read_schemas
 from rulesql.schema.labels import BARE_LABEL, BARE_NAME, comparison_in, print_label, print_rule
-from rulesql.schema.lookup import Slot, Vocabulary, Wildcard, resolve_names
+from rulesql.schema.lookup import Slot, Vocabulary, Wildcard, resolve_names, respellings
 from rulesql.schema.parser import parse
 from rulesql.schema.tree import Schema, rule_of, rule_schema
 
@@ -21,6 +21,7 @@ __all__ = [
     "print_rule",
     "read_schemas",
     "resolve_names",
+    "respellings",
     "rule_of",
     "rule_schema",
     "shapes",

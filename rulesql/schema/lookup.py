@@ -66,6 +66,14 @@ def resolve_names(names: Iterable[str], vocabulary: Vocabulary | None) -> list[S
     return [name if name in lookup.existing else lookup.slot(leaf) for name, leaf in zip(names, leaves, strict=True)]
 
 
+def respellings(unknown: Collection[str], labels: Iterable[str]) -> dict[str, str]:
+    """For those of `unknown` that have just one, the label that differs only in letter case or spaces."""
+    matches: dict[tuple[str, ...], list[str]] = {_loose(label): [] for label in unknown}
+    for label in labels:
+        matches.get(_loose(label), []).append(label)
+    return {label: found[0] for label in unknown if len(found := matches[_loose(label)]) == 1}
+
+
 def _as_written(leaf: Leaf) -> Slot:
     if isinstance(leaf, Item):
         return leaf.label
@@ -73,7 +81,7 @@ def _as_written(leaf: Leaf) -> Slot:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text.casefold())
+    return unicodedata.normalize("NFKC", text.casefold())
 
 
 def _loose(text: str) -> tuple[str, ...]:
