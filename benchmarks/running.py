@@ -1,5 +1,6 @@
 """Runs the entries of a case in turn, each in its own process."""
 
+import compileall
 import pickle
 import shutil
 import sys
@@ -109,6 +110,8 @@ def _time_inside(outcome: Outcome, job: Job, folder: Path, limits: Limits) -> No
 
 def _time_process(outcome: Outcome, job: Job, folder: Path, limits: Limits) -> None:
     tool = outcome.entry.tool
+    # As pip leaves an installed package, and the libraries beside it.
+    compileall.compile_dir(Path(__file__).parent.parent / "rulesql", quiet=1)
     command = _command_line(job, folder) if tool == "cli" else [sys.executable, "-c", _PROGRAMS[tool]]
     while len(outcome.times) < limits.runs and sum(outcome.times) <= _BUDGET:
         finished = run_capped(command, folder, limits.seconds, limits.gigabytes * 1e6)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, settings
 
 import rulesql
-from rulesql.compiler import covers, ratings
+from rulesql.compiler import covers, ratings, search
 from tests import oracle
 
 COVERS = ("dense", "sparse", "alternating")  # the last is sparse on one level and dense on the next
@@ -31,6 +31,7 @@ def opened(case, cover):
         # Half of the cases take the paths of large data.
         if case.seed % 2:
             patch.setattr(ratings, "WORTH_RANGING", 0)
+            patch.setattr(search, "HOLDINGS_A_TURN", 3 * case.data.n + 100)
             patch.setattr(covers, "HEAVY_JOIN", 0)
         with rulesql.open(case.table, **case.read) as data:
             data._data.packs_columns &= cover == "dense"

@@ -18,6 +18,7 @@ from rulesql.compiler.transactions import Transactions
 from rulesql.dialects import Sql
 
 _PAIRS_A_BRANCH = 1_000_000  # counting more at once leaves the processor's cache
+HOLDINGS_A_TURN = 30_000_000  # renumbering more in one statement spills, at about twice the time
 _MEETINGS_A_HOLDING = 10  # about
 
 
@@ -95,13 +96,25 @@ class Search:
         if cover.width:
             heavy = bool(size and size.nodes * size.blocks(cover) >= covers.HEAVY_JOIN)
             return covers.of_children(plan, cover, nodes, heavy, kept=True)
-        if width := width_of(size, dense_by_default=False):
-            firsts = plan.inline("counting/renumber", cover=cover.rows, parents=parents, shards=self.data.shards)
-            meetings = plan.inline("counting/meetings", firsts=firsts, mine=True)
-        else:
-            meetings = self._meetings(cover.rows, Sql("TRUE"))
-        rows = plan.inline("counting/surviving_meetings", meetings=meetings, nodes=nodes)
-        return cover_of(plan, rows, width, may_repeat=False)
+        width = width_of(size, dense_by_default=False)
+        if not (size and width):
+            rows = plan.inline(
+                "counting/surviving_meetings", meetings=self._meetings(cover.rows, Sql("TRUE")), nodes=nodes
+            )
+            return cover_of(plan, rows, 0, may_repeat=False)
+        turns = size.holdings // HOLDINGS_A_TURN + 1 if plan.database and plan.database.in_process else 1
+        parts = [self._renumbered(nodes, parents, cover, width, turn, turns) for turn in range(turns)]
+        return Cover(plan.stacked("renumbered", "*", parts), width)
+
+    def _renumbered(self, nodes: Sql, parents: Sql, cover: Cover, width: int, turn: int, turns: int) -> Sql:
+        """The dense cover of the nodes over one share of a sparse cover's transactions."""
+        plan = self.plan
+        mine = plan.sql("HASH(block) % $turns = $turn", turns=turns, turn=turn) if turns > 1 else Sql("TRUE")
+        firsts = plan.inline(
+            "counting/renumber", cover=cover.rows, mine=mine, parents=parents, shards=self.data.shards, start=turn << 32
+        )
+        meetings = plan.inline("counting/meetings", firsts=firsts, mine=True)
+        return cover_of(plan, plan.inline("counting/surviving_meetings", meetings=meetings, nodes=nodes), width).rows
 
     def _meetings(self, cover: Sql, mine: Sql) -> Sql:
         select = "SELECT each(nodes) AS one, nodes, block AS position FROM $cover"
