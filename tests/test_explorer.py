@@ -5,11 +5,14 @@ import json
 import re
 import shlex
 import socket
+import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import duckdb
+import flask
 import pyarrow.parquet as pq
 import pytest
 
@@ -17,6 +20,7 @@ import rulesql
 from rulesql.cli import run
 from rulesql.explorer.equivalents import Opening
 from rulesql.explorer.exploration import Exploration
+from rulesql.explorer.server import Requests
 from rulesql.explorer.views import PAGE_ROWS, create_app
 
 BELIEF = "[yogurt] -> [whole milk]"
@@ -220,3 +224,18 @@ def test_a_port_that_is_taken_is_explained(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert run(["explore", "example:market", "--no-browser", "--port", str(taken.getsockname()[1])]) == 2
     assert "leave --port out" in capsys.readouterr().err
+
+
+def test_stopping_waits_for_a_request_in_progress():
+    begun, release, requests = threading.Event(), threading.Event(), Requests()
+    app = flask.Flask("slow")
+    app.get("/")(lambda: begun.set() or str(release.wait(60)))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(3) as threads:
+        threads.submit(requests.server(app, listener).handle_request)
+        reply = threads.submit(build_opener(ProxyHandler({})).open, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        assert begun.wait(60)
+        closed = threads.submit(requests.close)
+        waited = not wait([closed], 0.2).done
+        release.set()
+        with reply.result() as body:
+            assert (waited, body.read(), closed.result()) == (True, b"True", None)

@@ -5,6 +5,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
 
 import rulesql
@@ -19,12 +20,12 @@ def serve(data: str, options: Mapping[str, Any], *, port: int | None = None, bro
         require(module, "explorer")
     from rulesql.explorer.equivalents import Opening
     from rulesql.explorer.exploration import Exploration
-    from rulesql.explorer.server import make_server
+    from rulesql.explorer.server import Requests
     from rulesql.explorer.views import create_app
 
-    # The port comes first, so that a taken one costs no wait for the data.
-    with _listen(port or 0) as listener, rulesql.open(data, **options) as dataset:
-        server = make_server(create_app(Exploration(dataset), Opening.without_secrets(data, options)), listener)
+    # The port comes first, so that a taken one costs no wait for the data. The data closes first, which cancels a step.
+    with _listen(port or 0) as listener, closing(Requests()) as requests, rulesql.open(data, **options) as dataset:
+        server = requests.server(create_app(Exploration(dataset), Opening.without_secrets(data, options)), listener)
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
         print(f"Exploring at {address} (Ctrl-C stops it)", flush=True)
         if browser:  # on a thread, as a browser in the terminal would block the server that it waits for

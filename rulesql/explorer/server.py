@@ -1,6 +1,9 @@
 """The HTTP server, and what keeps other sites in the same browser from reading or driving it."""
 
 import socket
+import threading
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, abort, request
 from werkzeug import serving
@@ -17,6 +20,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _MOST_BYTES_SENT = 16_000_000
+_MOST_REQUESTS = 32  # at once
 
 
 class _Quiet(serving.WSGIRequestHandler):
@@ -24,9 +28,28 @@ class _Quiet(serving.WSGIRequestHandler):
         pass
 
 
-def make_server(app: Flask, listener: socket.socket) -> serving.BaseWSGIServer:
-    host, port = listener.getsockname()
-    return serving.make_server(host, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
+class _Server(serving.ThreadedWSGIServer):
+    def handle_error(self, request: object, client_address: object) -> None:
+        """Flask logs the page's own errors. What is left is a socket that closed, as one does on Ctrl-C."""
+
+
+class Requests:
+    """Lets those in progress end before the program does. Python aborts if it exits while one draws a plot."""
+
+    def __init__(self) -> None:
+        self._seats = threading.Semaphore(_MOST_REQUESTS)
+
+    def server(self, app: Flask, listener: socket.socket) -> serving.BaseWSGIServer:
+        def seated(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            with self._seats:
+                return app(environ, start_response)
+
+        host, port = listener.getsockname()
+        return _Server(host, port, seated, _Quiet, fd=listener.fileno())
+
+    def close(self) -> None:
+        for _ in range(_MOST_REQUESTS):
+            self._seats.acquire()
 
 
 def protect(app: Flask) -> None:
