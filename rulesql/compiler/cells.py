@@ -67,7 +67,6 @@ class LongCells(Cells):
             source=Sql(layout.relation.sql),
         )
         complete = all_of(*(plan.sql("$part IS NOT NULL", part=part) for part in parts))
-        in_process = bool(plan.database and plan.database.in_process)
         self.code = Sql("cell") if layout.item.kind == "integer" else Cells.code
         self._filled = plan.view(
             "filled_rows",
@@ -77,7 +76,7 @@ class LongCells(Cells):
             code=self.code,
         )
         self.numbered = layout.transaction[0].kind == "integer"
-        if len(parts) > 1 or (not self.numbered and in_process):
+        if len(parts) > 1 or (not self.numbered and plan.in_process):
             self.numbered = True
             ids = plan.keep("transactions/number_keys", keys=commas(parts), rows=rows, complete=complete)
             self.keys = plan.view("keys", "SELECT tid, $key AS key FROM $ids", key=self._shown_key(parts), ids=ids)
@@ -94,7 +93,7 @@ class LongCells(Cells):
             tids = plan.view("tids", "SELECT key0 AS tid FROM $rows", rows=rows)
             self.keys = plan.view("keys", "SELECT DISTINCT tid, tid AS key FROM $tids WHERE tid IS NOT NULL", tids=tids)
             self.census = plan.dialect.template(
-                "transactions/count_integer_keys" if in_process else "transactions/count_keys", rows=tids
+                "transactions/count_integer_keys" if plan.in_process else "transactions/count_keys", rows=tids
             )
             self.cells = plan.view("cells", "SELECT key0 AS tid, label, cell FROM $rows", rows=self._filled)
 

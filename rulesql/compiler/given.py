@@ -1,6 +1,7 @@
 """Rules that the user gives, as a step of a Plan; and `score`, which counts them again."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import pyarrow as pa
 
@@ -53,10 +54,11 @@ class GivenRules:
         if not plan.database:
             return self, ()
         vocabulary = Vocabulary(plan, data)
-        known = set(vocabulary.labels()) if Wildcard() in self.slots(data) else vocabulary.existing(self.labels)
+        every_label = cache(vocabulary.labels)
+        known = set(every_label()) if Wildcard() in self.slots(data) else vocabulary.existing(self.labels)
         compared = data.wide.comparisons(self.labels) if data.wide else {}
         unknown = self.labels - known - compared.keys()
-        spelled = respellings(unknown, vocabulary.labels()) if unknown else {}
+        spelled = respellings(unknown, every_label()) if unknown else {}
         notices = []
         if spelled:
             shown = _some([f"{print_label(old)} as {print_label(new)}" for old, new in sorted(spelled.items())])

@@ -37,6 +37,7 @@ class Plan:
         self.database = database
         self.sql = dialect.sql
         self.steps: list[Step] = []
+        self.in_process = bool(database and database.in_process)
         self._names: Counter[str] = Counter()
 
     def keep(self, template: str, /, **values: Value) -> Sql:
@@ -106,7 +107,7 @@ class Plan:
 
         `wanted` is how many the work needs to stay in the processor's cache, and 0 where it is too light to split.
         """
-        if not (wanted and self.database and self.database.in_process):
+        if not (wanted and self.database and self.in_process):
             return [Sql("TRUE")]
         cores = self.database.branches
         count = cores * math.ceil(min(wanted, _MOST_SHARES) / cores)

@@ -51,7 +51,7 @@ def project(
     """`members` is (root, part, tid), with about `total` rows, and `slots` match the items that matter."""
     if data.packs_columns:
         return Masked(plan, data, members, slots, total)
-    outgrows_data = bool(plan.database and plan.database.in_process and (total or 0) > (data.count or 0))
+    outgrows_data = plan.in_process and (total or 0) > (data.count or 0)
     return (Tallied if depth == 1 else Renumbered)(plan, data, members, data.cells_for(plan, slots), outgrows_data)
 
 

@@ -15,7 +15,7 @@ _MOST_VALUES = 12
 def ranges_of(plan: Plan, source: Sql, columns: Sequence[Column], transactions: int | None) -> dict[Column, range]:
     """The values that each column of ratings can hold. Only DuckDB has bitmaps as long as `pack_ratings` needs."""
     whole = [column for column in columns if column.kind == "integer" and not column.bins]
-    if not (whole and plan.database and plan.database.in_process) or (transactions or 0) * len(whole) < WORTH_RANGING:
+    if not (whole and plan.in_process) or (transactions or 0) * len(whole) < WORTH_RANGING:
         return {}
     cells = [plan.dialect.identifier(column.name) for column in whole]
     bounds = commas(plan.sql(bound, cell=cell) for cell in cells for bound in ("MIN($cell)", "MAX($cell)"))

@@ -102,7 +102,7 @@ class Search:
                 "counting/surviving_meetings", meetings=self._meetings(cover.rows, Sql("TRUE")), nodes=nodes
             )
             return cover_of(plan, rows, 0, may_repeat=False)
-        turns = size.holdings // HOLDINGS_A_TURN + 1 if plan.database and plan.database.in_process else 1
+        turns = size.holdings // HOLDINGS_A_TURN + 1 if plan.in_process else 1
         parts = [self._renumbered(nodes, parents, cover, width, turn, turns) for turn in range(turns)]
         return Cover(plan.stacked("renumbered", "*", parts), width)
 

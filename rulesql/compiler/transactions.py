@@ -42,7 +42,7 @@ class Transactions:
         self.ancestry = ancestry
         # A wide table is already as compact as its encoding would be.
         in_place = self.wide or (is_local and source.is_plain and not ancestry)
-        self.encoded = bool(plan.database and plan.database.in_process and not in_place)
+        self.encoded = plan.in_process and not in_place
         self.packs_columns = bool(self.wide and not ancestry)
 
     @cached_property
@@ -139,7 +139,7 @@ class Transactions:
 
     @cached_property
     def _first_tid(self) -> int | None:
-        if not (self.source.numbered and self.plan.database and self.plan.database.in_process):
+        if not (self.source.numbered and self.plan.in_process):
             return None
         span = self.plan.sql("SELECT MIN(tid), MAX(tid) FROM $rows", rows=self.keys if self.wide else self.cells)
         first, last = self.plan.statistics(span) or (None, None)
